@@ -1,0 +1,58 @@
+# shellcheck shell=bash disable=SC2154 # scripts/stack sets $dir and the ports
+# MariaDB or MySQL.
+
+mysql_program() {
+	local path=$PATH
+	[[ -z $STACK_MYSQL_PREFIX ]] || path=$STACK_MYSQL_PREFIX/bin:$STACK_MYSQL_PREFIX/sbin:$STACK_MYSQL_PREFIX/scripts
+	PATH=$path type -P "$1"
+}
+
+mysql_server() { mysql_program mariadbd || mysql_program mysqld; }
+
+mysql_missing() { mysql_server >/dev/null || echo mariadb-server; }
+
+mysql_processes() { echo server; }
+
+mysql_env() {
+	echo "export LOCKSTOCK_MYSQL_DSN='lockstock:lockstock@tcp(127.0.0.1:$mysql_port)/lockstock'"
+}
+
+# The port opens before recovery ends, but the server greets only once it takes queries.
+mysql_ready() (
+	exec 3<>"/dev/tcp/127.0.0.1/$1" && read -r -t 2 -n 1 <&3
+) 2>/dev/null
+
+# The data folder gets its name last, so an interrupted start leaves nothing half made.
+mysql_make_data() {
+	local server=$1 options=(--no-defaults --datadir="$dir/data.new")
+	((EUID != 0)) || options+=(--user=root)
+	rm -rf "$dir/data.new"
+	if [[ $server == */mariadbd ]]; then
+		# mariadb-install-db splits its arguments at spaces; the path from $dir has none.
+		(cd "$dir" && "$(mysql_program mariadb-install-db)" "${options[@]}" --datadir=./data.new --skip-test-db)
+	else
+		"$server" "${options[@]}" --initialize-insecure
+	fi >>"$dir/server.log" 2>&1 || process_failed "$dir/server"
+	mv "$dir/data.new" "$dir/data"
+}
+
+mysql_up() {
+	local server
+	server=$(mysql_server)
+	[[ -d $dir/data ]] || mysql_make_data "$server"
+	cat >"$dir/init.sql" <<'SQL'
+CREATE DATABASE IF NOT EXISTS lockstock;
+CREATE USER IF NOT EXISTS 'lockstock'@'127.0.0.1' IDENTIFIED BY 'lockstock';
+GRANT ALL ON `lockstock`.* TO 'lockstock'@'127.0.0.1';
+GRANT ALL ON `lockstock\_%`.* TO 'lockstock'@'127.0.0.1';
+SQL
+	local options=(
+		--no-defaults --datadir="$dir/data" --tmpdir="$dir" --init-file="$dir/init.sql"
+		--bind-address=127.0.0.1 --port="$mysql_port" --skip-name-resolve --loose-mysqlx=OFF
+		--socket=mysql.sock # inside the data folder: an absolute path can pass the limit of 107 bytes
+		--innodb-flush-log-at-trx-commit=1 --innodb-buffer-pool-size=512M --max-connections=1000
+		--skip-log-bin
+	)
+	((EUID != 0)) || options+=(--user=root)
+	process_up "$dir/server" "$mysql_port" mysql_ready "$server" "${options[@]}"
+}
