@@ -1,0 +1,83 @@
+package lock
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// A grant is one name, won from the backend and shared by the holds that have
+// entered it.
+type grant struct {
+	name   string
+	shared bool
+	ttl    time.Duration
+	lease  Lease
+
+	trusted  context.Context // ends only when the lock is lost
+	distrust context.CancelCauseFunc
+
+	mu      sync.Mutex
+	entries int // holds not yet unlocked
+	renewal *time.Timer
+	expiry  *time.Timer
+}
+
+func newGrant(ctx context.Context, name string, shared bool, ttl time.Duration) *grant {
+	g := &grant{name: name, shared: shared, ttl: ttl, entries: 1}
+	g.trusted, g.distrust = context.WithCancelCause(context.WithoutCancel(ctx))
+	return g
+}
+
+// reenter adds a hold, unless the last one has already left.
+func (g *grant) reenter(shared bool) (entered bool, err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case g.entries == 0:
+		return false, nil
+	case g.trusted.Err() != nil:
+		return false, ErrLost
+	case g.shared && !shared:
+		return false, ErrUpgrade
+	}
+	g.entries++
+	return true, nil
+}
+
+// leave removes a hold, and releases the lock with the last.
+func (g *grant) leave() error {
+	g.mu.Lock()
+	lost := context.Cause(g.trusted)
+	g.entries--
+	last := g.entries == 0
+	if last {
+		g.renewal.Stop()
+		g.expiry.Stop()
+	}
+	g.mu.Unlock()
+	if !last {
+		return lost
+	}
+
+	// A lock that was given up for lost may still be ours on the server.
+	err := call(g.trusted, g.lease.Release)
+	switch {
+	case errors.Is(err, ErrLost):
+		err = g.lossError(errTaken)
+	case err != nil:
+		err = fmt.Errorf("unlock %q: %w", g.name, err)
+	}
+	return cmp.Or(lost, err)
+}
+
+func (g *grant) lose(reason error) { g.distrust(g.lossError(reason)) }
+
+// lossError keeps only the words of reason, so that a loss is never mistaken
+// for the timeout or cancellation that led to it.
+func (g *grant) lossError(reason error) error {
+	return fmt.Errorf("lock %q was %w: %s", g.name, ErrLost, reason.Error())
+}
