@@ -17,11 +17,6 @@ mysql_env() {
 	echo "export LOCKSTOCK_MYSQL_DSN='lockstock:lockstock@tcp(127.0.0.1:$mysql_port)/lockstock'"
 }
 
-# The port opens before recovery ends, but the server greets only once it takes queries.
-mysql_ready() (
-	exec 3<>"/dev/tcp/127.0.0.1/$1" && read -r -t 2 -n 1 <&3
-) 2>/dev/null
-
 # The data folder gets its name last, so an interrupted start leaves nothing half made.
 mysql_make_data() {
 	local server=$1 options=(--no-defaults --datadir="$dir/data.new")
@@ -54,5 +49,5 @@ SQL
 		--skip-log-bin
 	)
 	((EUID != 0)) || options+=(--user=root)
-	process_up "$dir/server" "$mysql_port" mysql_ready "$server" "${options[@]}"
+	process_up "$dir/server" "$mysql_port" port_greets "$server" "${options[@]}"
 }

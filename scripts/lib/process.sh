@@ -25,6 +25,14 @@ process_running() { process_id "$1" >/dev/null; }
 
 port_open() { (: <>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
 
+# port_greets PORT [REQUEST] succeeds if the server sends a byte. An open port proves less:
+# it opens before recovery ends, and stays open for a moment after kill -9.
+port_greets() (
+	exec 3<>"/dev/tcp/127.0.0.1/$1" || return 1
+	printf %b "${2:-}" >&3
+	read -r -t 2 -n 1 <&3
+) 2>/dev/null
+
 # port_says PORT REQUEST PATTERN succeeds if a line of the server's answer matches.
 port_says() (
 	exec 3<>"/dev/tcp/127.0.0.1/$1" || return 1

@@ -31,12 +31,13 @@ rabbitmq_enter() {
 		RABBITMQ_ALLOW_INPUT=1 # makes the start script exec the VM, so the process ID is the broker's own
 }
 
+rabbitmq_ready() { port_greets "$1" 'AMQP\x00\x00\x09\x01'; }
+
 rabbitmq_up() (
 	rabbitmq_enter
 	echo "listeners.tcp.1 = 127.0.0.1:$amqp_port" >"$dir/rabbitmq.conf"
 	process_up "$dir/epmd" "$epmd_port" port_open epmd
-	# The broker opens its port as the last step of booting.
-	process_up "$dir/server" "$amqp_port" port_open rabbitmq-server
+	process_up "$dir/server" "$amqp_port" rabbitmq_ready rabbitmq-server
 )
 
 rabbitmq_ctl() (
