@@ -34,28 +34,28 @@ const (
 
 // Backend is a [lock.Backend] with exclusive locks.
 type Backend struct {
-	client  redis.UniversalClient
-	redsync *redsync.Redsync
-	prefix  string
-	wakeups *wakeups
+	client    redis.UniversalClient
+	redsync   *redsync.Redsync
+	namespace string
+	wakeups   *wakeups
 }
 
 // New returns a backend whose keys and channel begin with namespace. The client
-// must not retry commands, and must honour deadlines (ContextTimeoutEnabled).
+// must honour deadlines (ContextTimeoutEnabled). It should not retry commands:
+// that is safe, but a release that is sent twice reports the lock as lost.
 func New(client redis.UniversalClient, namespace string) *Backend {
-	prefix := namespace + ":lock:"
 	return &Backend{
-		client:  client,
-		redsync: redsync.New(goredis.NewPool(client)),
-		prefix:  prefix,
-		wakeups: newWakeups(client, prefix+"turns"),
+		client:    client,
+		redsync:   redsync.New(goredis.NewPool(client)),
+		namespace: namespace,
+		wakeups:   newWakeups(client, namespace+":lock:turns"),
 	}
 }
 
 // Key returns the key that holds the owner of name. Its hash tag keeps the
 // lock and its line on one Cluster node.
-func (b *Backend) Key(name string) string {
-	return b.prefix + "{" + url.PathEscape(name) + "}"
+func Key(namespace, name string) string {
+	return namespace + ":lock:{" + url.PathEscape(name) + "}"
 }
 
 // Close ends the subscription for wake-ups, and leaves the client open.
@@ -66,7 +66,7 @@ func (b *Backend) Lease(claim lock.Claim) (lock.Lease, error) {
 	if claim.Shared {
 		return nil, lock.ErrNoShared
 	}
-	mutex := b.redsync.NewMutex(b.Key(claim.Name),
+	mutex := b.redsync.NewMutex(Key(b.namespace, claim.Name),
 		redsync.WithExpiry(claim.TTL),
 		redsync.WithTimeoutFactor(1), // the Locker bounds each request
 		redsync.WithGenValueFunc(func() (string, error) { return claim.Owner, nil }),

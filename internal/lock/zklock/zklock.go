@@ -30,9 +30,9 @@ var errClosed = errors.New("the ZooKeeper backend is closed")
 
 // Backend is a [lock.Backend] with exclusive and shared locks.
 type Backend struct {
-	servers []string
-	root    string
-	ttl     time.Duration
+	servers   []string
+	namespace string
+	ttl       time.Duration
 
 	closed   context.Context
 	close    context.CancelCauseFunc
@@ -46,7 +46,7 @@ type Backend struct {
 // ttl is the session timeout and should be the Locker's TTL; the servers hold
 // it to between 2 and 20 of their ticks.
 func New(servers []string, namespace string, ttl time.Duration) (*Backend, error) {
-	b := &Backend{servers: servers, root: "/" + nodeName(namespace) + "/locks", ttl: ttl}
+	b := &Backend{servers: servers, namespace: namespace, ttl: ttl}
 	b.closed, b.close = context.WithCancelCause(context.Background())
 
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
@@ -59,7 +59,9 @@ func New(servers []string, namespace string, ttl time.Duration) (*Backend, error
 }
 
 // Path returns the node whose children contend for name.
-func (b *Backend) Path(name string) string { return b.root + "/" + nodeName(name) }
+func Path(namespace, name string) string {
+	return "/" + nodeName(namespace) + "/locks/" + nodeName(name)
+}
 
 // nodeName escapes what ZooKeeper forbids or gives a meaning: slashes, "." and
 // "..", control characters and much of Unicode.
@@ -80,7 +82,7 @@ func (b *Backend) Ping(ctx context.Context) error {
 
 // Lease implements [lock.Backend].
 func (b *Backend) Lease(claim lock.Claim) (lock.Lease, error) {
-	return &lease{backend: b, claim: claim, dir: b.Path(claim.Name)}, nil
+	return &lease{backend: b, claim: claim, dir: Path(b.namespace, claim.Name)}, nil
 }
 
 // Close ends the session, and with it every lock still held.

@@ -1,0 +1,70 @@
+package locktest
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/Shopify/toxiproxy/v2"
+	"github.com/rs/zerolog"
+)
+
+// A Link is one process's network, which a test can break.
+type Link struct {
+	tb testing.TB
+
+	mu      sync.Mutex
+	proxies map[string]*toxiproxy.Proxy // by the server's address
+}
+
+// NewLink returns a working link that is cut when the test ends.
+func NewLink(tb testing.TB) *Link {
+	l := &Link{tb: tb, proxies: map[string]*toxiproxy.Proxy{}}
+	tb.Cleanup(l.Cut)
+	return l
+}
+
+// Route returns the address that reaches a server through the link.
+func (l *Link) Route(address string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.proxies[address] == nil {
+		server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+		l.proxies[address] = toxiproxy.NewProxy(server, address, "127.0.0.1:0", address)
+		if err := l.proxies[address].Start(); err != nil {
+			l.tb.Error(err)
+		}
+	}
+	return l.proxies[address].Listen
+}
+
+// Cut closes every connection, and refuses new ones.
+func (l *Link) Cut() { l.each((*toxiproxy.Proxy).Stop) }
+
+// DropRequests silently discards what is sent to the servers.
+func (l *Link) DropRequests() { l.drop("upstream") }
+
+// DropAnswers silently discards what the servers send back.
+func (l *Link) DropAnswers() { l.drop("downstream") }
+
+// Heal ends the dropping, and closes the connections that suffered from it.
+func (l *Link) Heal() {
+	l.each(func(proxy *toxiproxy.Proxy) { proxy.Toxics.ResetToxics(context.Background()) })
+}
+
+func (l *Link) drop(stream string) {
+	l.each(func(proxy *toxiproxy.Proxy) {
+		if _, err := proxy.Toxics.AddToxicJson(strings.NewReader(`{"type": "timeout", "stream": "` + stream + `"}`)); err != nil {
+			l.tb.Error(err)
+		}
+	})
+}
+
+func (l *Link) each(change func(*toxiproxy.Proxy)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, proxy := range l.proxies {
+		change(proxy)
+	}
+}

@@ -1,0 +1,144 @@
+package locktest
+
+import (
+	"context"
+	"errors"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/go-sql-driver/mysql"
+	"github.com/go-zookeeper/zk"
+	"github.com/redis/go-redis/v9"
+
+	"lockstock/internal/lock"
+	"lockstock/internal/lock/redislock"
+	"lockstock/internal/lock/rowlock"
+	"lockstock/internal/lock/zklock"
+	"lockstock/internal/store"
+	"lockstock/internal/testenv"
+)
+
+// Redis is redislock on the test Redis, in a namespace of its own.
+func Redis(tb testing.TB) Target {
+	return redisTarget(tb, func(dial dialer) redis.UniversalClient { return redisClient(tb, testenv.Redis(tb), dial) })
+}
+
+// RedisCluster is redislock on the test Cluster.
+func RedisCluster(tb testing.TB) Target {
+	addresses := testenv.RedisCluster(tb)
+	return redisTarget(tb, func(dial dialer) redis.UniversalClient {
+		return redis.NewClusterClient(&redis.ClusterOptions{Addrs: addresses, Dialer: dial, MaxRetries: -1, ContextTimeoutEnabled: true})
+	})
+}
+
+// Miniredis is redislock on the demo's embedded Redis.
+func Miniredis(tb testing.TB) Target {
+	server := miniredis.RunT(tb)
+	server.ClockTTL(true)
+	return redisTarget(tb, func(dial dialer) redis.UniversalClient { return redisClient(tb, "redis://"+server.Addr(), dial) })
+}
+
+// RedisClient connects to url with the options that redislock asks for.
+func RedisClient(tb testing.TB, url string) *redis.Client {
+	client := redisClient(tb, url, nil)
+	tb.Cleanup(func() { client.Close() })
+	return client
+}
+
+type dialer = func(ctx context.Context, network, address string) (net.Conn, error)
+
+func redisClient(tb testing.TB, url string, dial dialer) *redis.Client {
+	options, err := redis.ParseURL(url)
+	testenv.Must(tb, err)
+	options.Dialer, options.MaxRetries, options.ContextTimeoutEnabled = dial, -1, true
+	return redis.NewClient(options)
+}
+
+func redisTarget(tb testing.TB, newClient func(dialer) redis.UniversalClient) Target {
+	ctx, namespace, admin := tb.Context(), testenv.Name(), newClient(nil)
+	tb.Cleanup(func() { admin.Close() })
+	key := func(name string) string { return redislock.Key(namespace, name) }
+	return Target{
+		Connect: func(tb testing.TB, _ time.Duration, route func(string) string) lock.Backend {
+			client := newClient(func(ctx context.Context, network, address string) (net.Conn, error) {
+				return new(net.Dialer).DialContext(ctx, network, route(address))
+			})
+			tb.Cleanup(func() { client.Close() })
+			return redislock.New(client, namespace)
+		},
+		Contenders: func(name string) (int, error) {
+			return admin.Eval(ctx, "return redis.call('EXISTS', KEYS[1]) + redis.call('LLEN', KEYS[2])",
+				[]string{key(name), key(name) + ":line"}).Int()
+		},
+		Erase: func(name string) error { return admin.Del(ctx, key(name)).Err() },
+	}
+}
+
+// MySQL is rowlock on the test database, in a table of its own.
+func MySQL(tb testing.TB) Target { return rowTarget(testenv.MySQLStore(tb)) }
+
+// SQLite is rowlock on the demo's embedded database.
+func SQLite(tb testing.TB) Target { return rowTarget(testenv.SQLiteStore(tb)) }
+
+func rowTarget(admin *store.Store, options store.Options) Target {
+	embedded := options.SQLitePath != ""
+	return Target{
+		Connect: func(tb testing.TB, _ time.Duration, route func(string) string) lock.Backend {
+			options := options
+			if !embedded {
+				config, err := mysql.ParseDSN(options.MySQLDSN)
+				testenv.Must(tb, err)
+				config.Addr = route(config.Addr)
+				options.MySQLDSN = config.FormatDSN()
+			}
+			db, err := store.Open(tb.Context(), options)
+			testenv.Must(tb, err)
+			tb.Cleanup(func() { db.Close() })
+			return rowlock.New(db)
+		},
+		Contenders: func(name string) (count int, err error) {
+			err = admin.DB.Raw(`
+				SELECT (owner <> '' AND expires_at_ms > {now_ms}) + (next_until_ms > {now_ms}) FROM {locks} WHERE name = ?`,
+				name).Scan(&count).Error
+			return count, err
+		},
+		Erase:    func(name string) error { return admin.DB.Exec("DELETE FROM {locks} WHERE name = ?", name).Error },
+		Embedded: embedded,
+	}
+}
+
+// ZooKeeper is zklock on the test ZooKeeper, in a namespace of its own.
+func ZooKeeper(tb testing.TB) Target {
+	servers, namespace := testenv.ZooKeeper(tb), testenv.Name()
+	admin, _, err := zk.Connect(servers, LongTTL, zk.WithLogInfo(false))
+	testenv.Must(tb, err)
+	tb.Cleanup(admin.Close)
+	nodes := func(name string) (dir string, children []string, err error) {
+		dir = zklock.Path(namespace, name)
+		if children, _, err = admin.Children(dir); errors.Is(err, zk.ErrNoNode) {
+			err = nil
+		}
+		return dir, children, err
+	}
+	return Target{
+		Connect: func(tb testing.TB, ttl time.Duration, route func(string) string) lock.Backend {
+			backend, err := zklock.New([]string{route(servers[0])}, namespace, ttl)
+			testenv.Must(tb, err)
+			return backend
+		},
+		Contenders: func(name string) (int, error) {
+			_, children, err := nodes(name)
+			return len(children), err
+		},
+		Erase: func(name string) error {
+			dir, children, err := nodes(name)
+			for _, child := range children {
+				err = errors.Join(err, admin.Delete(dir+"/"+child, -1))
+			}
+			return err
+		},
+		Shared: true,
+	}
+}
