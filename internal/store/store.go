@@ -90,7 +90,7 @@ func (s *Store) adopt(db *sql.DB) (*gorm.DB, error) {
 // Name is "mysql" or "sqlite".
 func (s *Store) Name() string { return s.dialect.name }
 
-// UseIndex, written after a table, makes a query use that index whatever the statistics say.
+// UseIndex is written after a table, and makes a query use that index whatever the statistics say.
 func (s *Store) UseIndex(name string) string { return fmt.Sprintf(s.dialect.useIndex, name) }
 
 // Ping reports whether the database would take a write.
