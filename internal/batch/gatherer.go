@@ -1,0 +1,189 @@
+// Package batch gathers the jobs that are waiting and runs them together.
+//
+// There is no timer to wait for: a lone job runs at once, and batches grow only while earlier ones run.
+// Jobs name keys. Two batches that run at the same time share no key, and jobs on one key keep their order.
+//
+// Waiting is bounded in room and in time. A job that gets [ErrBusy] has had no effect.
+package batch
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"time"
+)
+
+var (
+	// ErrBusy means that a job found no room, or that its turn did not come in time.
+	ErrBusy = errors.New("too much is waiting")
+	// ErrBlocked is what Run returns when it gave up, with no effect, on a key that someone else holds.
+	ErrBlocked = errors.New("blocked by another's lock")
+)
+
+// Options say how to run batches of J, and within what bounds.
+type Options[J any] struct {
+	// Run does a batch. Its error goes to every job; a result of a job's own is stored in the job.
+	Run func([]J) error
+	// Keys names what a job needs to itself. It can be nil.
+	Keys func(J) []string
+	// Probe tries one key of a blocked batch by itself. It waits a while before it returns ErrBlocked.
+	Probe func(key string) error
+
+	Lanes      int // batches that run at once
+	MaxJobs    int // in a batch
+	MaxKeys    int // different keys in a batch of several jobs
+	MaxLoad    int // keys in a batch of several jobs, counted once for each job that names them
+	MaxWaiting int
+	Patience   time.Duration // how long a job waits for its turn
+}
+
+// Gatherer runs jobs in batches. It has goroutines only while it has work.
+type Gatherer[J any] struct {
+	options Options[J]
+	probes  chan struct{}
+	working sync.WaitGroup
+
+	mu       sync.Mutex
+	waiting  []*ticket[J] // oldest first
+	keys     map[string]keyState
+	running  int
+	watching bool // a check of the deadlines is scheduled
+	closed   bool
+}
+
+type ticket[J any] struct {
+	job      J
+	keys     []string
+	deadline time.Time
+	err      error
+	done     *sync.WaitGroup
+}
+
+func (t *ticket[J]) finish(err error) {
+	t.err = err
+	t.done.Done()
+}
+
+// New returns an idle Gatherer.
+func New[J any](options Options[J]) *Gatherer[J] {
+	return &Gatherer[J]{options: options, keys: map[string]keyState{}, probes: make(chan struct{}, maxProbes)}
+}
+
+// Do returns when every job has run or been turned away, with the first error among them.
+// It takes no context: a caller who leaves must not cut short a batch that others are in.
+func (g *Gatherer[J]) Do(jobs ...J) error {
+	var done sync.WaitGroup
+	done.Add(len(jobs))
+	deadline := time.Now().Add(g.options.Patience)
+	tickets := make([]ticket[J], len(jobs))
+	for i, job := range jobs {
+		tickets[i] = ticket[J]{job: job, deadline: deadline, done: &done}
+		if g.options.Keys != nil {
+			tickets[i].keys = g.options.Keys(job)
+		}
+	}
+	if !g.admit(tickets) {
+		return ErrBusy
+	}
+	done.Wait()
+	for i := range tickets {
+		if tickets[i].err != nil {
+			return tickets[i].err
+		}
+	}
+	return nil
+}
+
+func (g *Gatherer[J]) admit(tickets []ticket[J]) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.closed || len(g.waiting)+len(tickets) > g.options.MaxWaiting {
+		return false
+	}
+	canRun := false // spares a look through the queue for each arrival at a hot key
+	for i := range tickets {
+		g.waiting = append(g.waiting, &tickets[i])
+		canRun = canRun || g.stateOf(tickets[i].keys) == free
+	}
+	if canRun {
+		g.startLanes()
+	}
+	g.watchDeadlines()
+	return true
+}
+
+func (g *Gatherer[J]) startLanes() {
+	for g.running < g.options.Lanes {
+		batch := g.take()
+		if batch == nil {
+			return
+		}
+		g.running++
+		g.working.Go(func() {
+			for batch != nil {
+				batch = g.settle(batch, g.run(batch))
+			}
+		})
+	}
+}
+
+func (g *Gatherer[J]) run(batch []*ticket[J]) error {
+	jobs := make([]J, len(batch))
+	for i, t := range batch {
+		jobs[i] = t.job
+	}
+	return g.options.Run(jobs)
+}
+
+// settle answers a batch that has run, and returns the next one for its lane.
+func (g *Gatherer[J]) settle(batch []*ticket[J], err error) []*ticket[J] {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if errors.Is(err, ErrBlocked) {
+		g.split(batch)
+	} else {
+		for _, t := range batch {
+			for _, key := range t.keys {
+				delete(g.keys, key)
+			}
+			t.finish(err)
+		}
+	}
+	next := g.take()
+	if next == nil {
+		g.running--
+	}
+	g.startLanes()
+	return next
+}
+
+// watchDeadlines keeps one timer for the whole queue, for as long as anything waits.
+func (g *Gatherer[J]) watchDeadlines() {
+	if g.watching || len(g.waiting) == 0 {
+		return
+	}
+	g.watching = true
+	time.AfterFunc(g.options.Patience/20, func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.watching = false
+		now := time.Now()
+		g.waiting = slices.DeleteFunc(g.waiting, func(t *ticket[J]) bool {
+			late := now.After(t.deadline)
+			if late {
+				t.finish(ErrBusy)
+			}
+			return late
+		})
+		g.startLanes()
+		g.watchDeadlines()
+	})
+}
+
+// Close turns new jobs away and waits for the batches and probes that are running.
+func (g *Gatherer[J]) Close() {
+	g.mu.Lock()
+	g.closed = true
+	g.mu.Unlock()
+	g.working.Wait()
+}
