@@ -1,0 +1,131 @@
+// Package rabbit delays messages and publishes events through RabbitMQ.
+//
+// A message that [Broker.Publish] reports as sent has been confirmed, and is delivered at least once while
+// the broker keeps its data. When the broker is down or blocks publishing, Publish fails promptly,
+// and [Broker.Run] reconnects for as long as it takes.
+package rabbit
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+const (
+	dialTimeout = 3 * time.Second
+	heartbeat   = 4 * time.Second // a silent broker is given up after three halves of this
+)
+
+// Why a message cannot be sent just now.
+var (
+	ErrDown    = errors.New("not connected to RabbitMQ")
+	ErrBlocked = errors.New("RabbitMQ blocks publishing: it is short of memory or disk")
+)
+
+// Broker is the connection to RabbitMQ, while there is one.
+type Broker struct {
+	url       string
+	rootCAs   *x509.CertPool
+	names     names
+	log       *slog.Logger
+	publisher atomic.Pointer[publisher]
+}
+
+// New connects to nothing yet.
+func New(url string, rootCAs *x509.CertPool, namespace string, log *slog.Logger) *Broker {
+	return &Broker{url: url, rootCAs: rootCAs, names: names(namespace), log: log}
+}
+
+// Run stays connected, and hands the work queue's messages to handle, until ctx ends.
+func (b *Broker) Run(ctx context.Context, handle Handler) {
+	pause := backoff.NewExponentialBackOff()
+	pause.InitialInterval, pause.MaxInterval = 50*time.Millisecond, time.Second
+	warned := false
+	for ctx.Err() == nil {
+		err := b.session(ctx, handle, func() {
+			b.log.Info("connected to RabbitMQ")
+			pause.Reset()
+			warned = false
+		})
+		if !warned && ctx.Err() == nil {
+			b.log.Warn("no connection to RabbitMQ: start it, or check LOCKSTOCK_AMQP_URL; orders are still taken", "error", err)
+			warned = true
+		}
+		sleep(ctx, pause.NextBackOff())
+	}
+}
+
+// session lasts until either connection fails. There are two, because an alarm blocks the whole
+// of a connection that publishes, its acknowledgements included.
+func (b *Broker) session(ctx context.Context, handle Handler, connected func()) error {
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	var links [2]*link
+	for i := range links {
+		l, err := b.dial()
+		if err != nil {
+			return err
+		}
+		context.AfterFunc(ctx, l.cut)
+		closed := l.channel.NotifyClose(make(chan *amqp.Error, 1))
+		go func() { end(fmt.Errorf("connection closed: %v", <-closed)) }()
+		links[i] = l
+	}
+	if err := b.names.declare(links[0].channel); err != nil {
+		return err
+	}
+	p, err := newPublisher(links[0])
+	if err != nil {
+		return err
+	}
+	b.publisher.Store(p)
+	defer b.publisher.Store(nil)
+	connected()
+	return errors.Join(b.consume(ctx, links[1].channel, handle), context.Cause(ctx))
+}
+
+// A link is a connection with its one channel.
+type link struct {
+	socket     net.Conn
+	connection *amqp.Connection
+	channel    *amqp.Channel
+}
+
+// cut closes the socket. A polite close would wait for a broker that may never answer.
+func (l *link) cut() { _ = l.socket.Close() }
+
+func (b *Broker) dial() (*link, error) {
+	l := &link{}
+	config := amqp.Config{Heartbeat: heartbeat, Dial: func(network, address string) (net.Conn, error) {
+		var err error
+		l.socket, err = amqp.DefaultDial(dialTimeout)(network, address)
+		return l.socket, err
+	}}
+	if b.rootCAs != nil {
+		config.TLSClientConfig = &tls.Config{RootCAs: b.rootCAs}
+	}
+	var err error
+	if l.connection, err = amqp.DialConfig(b.url, config); err == nil {
+		l.channel, err = l.connection.Channel()
+	}
+	if err != nil && l.socket != nil {
+		l.cut()
+	}
+	return l, err
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

@@ -1,0 +1,124 @@
+package rabbit
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// confirmTimeout is short of MySQL's limit on a silent session, since the relay waits inside a transaction.
+const confirmTimeout = 3 * time.Second
+
+// Message is an event if it has a Key. Otherwise it is work, which comes back after Wait or sooner.
+type Message struct {
+	Key  string
+	ID   string
+	Wait time.Duration
+	Body []byte
+}
+
+type publisher struct {
+	*link
+	blocked  atomic.Bool
+	returned chan amqp.Return // work that found no queue
+}
+
+func newPublisher(l *link) (*publisher, error) {
+	p := &publisher{link: l, returned: l.channel.NotifyReturn(make(chan amqp.Return, 1024))}
+	alarms := l.connection.NotifyBlocked(make(chan amqp.Blocking))
+	go func() {
+		for alarm := range alarms {
+			p.blocked.Store(alarm.Active)
+		}
+	}()
+	return p, l.channel.Confirm(false)
+}
+
+func (b *Broker) ready() (*publisher, error) {
+	switch p := b.publisher.Load(); {
+	case p == nil:
+		return nil, ErrDown
+	case p.blocked.Load():
+		return nil, ErrBlocked
+	default:
+		return p, nil
+	}
+}
+
+// Err returns why a message could not be sent just now, or nil.
+func (b *Broker) Err() error {
+	_, err := b.ready()
+	return err
+}
+
+// Publish returns nil when the broker has confirmed every message. After an error, any of them may have been sent.
+func (b *Broker) Publish(ctx context.Context, messages ...Message) error {
+	return b.call(ctx, func(p *publisher) error { return p.send(b.names, messages) })
+}
+
+// Parked counts the messages that could not be handled.
+func (b *Broker) Parked(ctx context.Context) (int, error) {
+	count := make(chan int, 1)
+	err := b.call(ctx, func(p *publisher) error {
+		queue, err := p.channel.QueueDeclarePassive(b.names.parked(), true, false, false, false, nil)
+		count <- queue.Messages
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return <-count, nil
+}
+
+// call bounds the wait for the broker, which the client library does not.
+func (b *Broker) call(ctx context.Context, request func(*publisher) error) error {
+	p, err := b.ready()
+	if err != nil {
+		return err
+	}
+	answer := make(chan error, 1)
+	go func() { answer <- request(p) }()
+	select {
+	case err := <-answer:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(confirmTimeout):
+		if p.blocked.Load() {
+			return ErrBlocked // keep the connection: it will say when the alarm is over
+		}
+		p.cut()
+		return errors.New("RabbitMQ did not answer in time")
+	}
+}
+
+func (p *publisher) send(to names, messages []Message) error {
+	confirms := make([]*amqp.DeferredConfirmation, len(messages))
+	for i, m := range messages {
+		// An event needs no subscriber, but work needs its queue.
+		exchange, key, mandatory := to.events(), m.Key, false
+		if m.Key == "" {
+			exchange, key, mandatory = "", to.delay(m.Wait), true
+		}
+		var err error
+		confirms[i], err = p.channel.PublishWithDeferredConfirm(exchange, key, mandatory, false, amqp.Publishing{
+			DeliveryMode: amqp.Persistent, ContentType: "application/json", MessageId: m.ID, Type: m.Key, Body: m.Body,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, confirm := range confirms {
+		if !confirm.Wait() {
+			return errors.New("RabbitMQ did not take a message")
+		}
+	}
+	if len(p.returned) > 0 {
+		p.cut() // the next session declares the queues again
+		return errors.New("a queue is missing from RabbitMQ")
+	}
+	return nil
+}
