@@ -1,0 +1,89 @@
+// Package audit recomputes the shop's invariants from the stored rows.
+//
+// It reads one snapshot, so it is right while orders flow, and it shares no code with the rules that it checks.
+// Invariant 4, that an acknowledged order is stored, only a client can check.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"lockstock/internal/store"
+)
+
+// DefaultGrace is how long past its deadline an order may still be pending.
+const DefaultGrace = time.Minute
+
+// maxFindings bounds what one check reports.
+const maxFindings = 20
+
+// Report is the outcome of an audit.
+type Report struct {
+	OK         bool        `json:"ok"`
+	SKUs       int64       `json:"skus"`
+	Orders     int64       `json:"orders"`
+	Violations []Violation `json:"violations"`
+}
+
+// Violation is a SKU or an order that breaks an invariant.
+type Violation struct {
+	Invariant int    `json:"invariant"`
+	Subject   string `json:"subject"` // a SKU or an order number
+	Detail    string `json:"detail"`
+}
+
+// Run audits the database that the options name. Its error means that it could not, not that something is broken.
+func Run(ctx context.Context, options store.Options, grace time.Duration) (report Report, err error) {
+	options.Patient = true
+	db, err := store.Open(ctx, options)
+	if err != nil {
+		return Report{}, err
+	}
+	defer func() { _ = db.Close() }() // nothing was written
+
+	report.Violations = []Violation{}
+	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
+		// The clock first: a long audit must not call orders overdue that fell due while it ran.
+		now, err := store.Now(tx)
+		if err != nil {
+			return err
+		}
+		counts := tx.Raw("SELECT (SELECT COUNT(*) FROM {skus}), (SELECT COUNT(*) FROM {orders} WHERE status IN ('pending', 'paid', 'cancelled'))").Row()
+		if err := counts.Scan(&report.SKUs, &report.Orders); err != nil {
+			return err
+		}
+		for _, c := range checks(now.Add(-grace)) {
+			if err := c.run(tx, &report); err != nil {
+				return err
+			}
+		}
+		return checkLimits(tx, &report)
+	})
+	if err != nil {
+		return Report{}, fmt.Errorf("cannot audit the database: %w", err)
+	}
+	report.OK = len(report.Violations) == 0
+	return report, nil
+}
+
+// A check is a query for the rows that break an invariant. Each row is a subject and two numbers for the detail.
+type check struct {
+	invariant int
+	detail    string
+	query     string
+}
+
+func (c check) run(tx *gorm.DB, report *Report) error {
+	var rows []struct {
+		Subject          string
+		Actual, Expected int64
+	}
+	err := tx.Raw(c.query+" LIMIT ?", maxFindings).Scan(&rows).Error
+	for _, row := range rows {
+		report.Violations = append(report.Violations, Violation{c.invariant, row.Subject, fmt.Sprintf(c.detail, row.Actual, row.Expected)})
+	}
+	return err
+}

@@ -1,0 +1,139 @@
+package shop
+
+import (
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"lockstock/internal/outbox"
+	"lockstock/internal/store"
+)
+
+var (
+	errNotPending = errors.New("the order is no longer pending")
+	errNotDue     = errors.New("the order's deadline has not come")
+)
+
+// A closing is how an order stopped being pending. It has a payment reference or a cancel reason.
+type closing struct {
+	OrderNo          string
+	At               store.Time `gorm:"column:closed_at_ms"`
+	PaymentReference string
+	CancelReason     CancelReason
+}
+
+func (closing) TableName() string { return "{closings}" }
+
+func (c closing) status() Status {
+	if c.CancelReason == "" {
+		return Paid
+	}
+	return Cancelled
+}
+
+func (o *Order) apply(c closing) {
+	o.Status, o.PaymentReference, o.CancelReason = c.status(), c.PaymentReference, c.CancelReason
+	if o.Status == Paid {
+		o.PaidAt = c.At
+	} else {
+		o.CancelledAt = c.At
+	}
+}
+
+// A closure is the command that pays an order, reserved → sold, or cancels it, reserved → available.
+type closure struct {
+	order   Order // read beforehand: only its status can have changed since
+	closing closing
+}
+
+func (c *closure) skus() []string {
+	skus := make([]string, len(c.order.Items))
+	for i, item := range c.order.Items {
+		skus[i] = item.SKU
+	}
+	return skus
+}
+
+func (c *closure) ask(q *questions) {
+	q.orders = append(q.orders, c.order.No)
+	for _, item := range c.order.Items {
+		if item.Window != nil && c.closing.status() == Cancelled {
+			q.allowances = append(q.allowances, allowanceOf(item, c.order.Buyer))
+		}
+	}
+}
+
+func (c *closure) decide(l *ledger) error {
+	order, status := c.order, c.closing.status()
+	if l.statuses[order.No] != Pending {
+		return errNotPending
+	}
+	for _, item := range order.Items {
+		if l.skus[item.SKU] == nil { // deleted by hand
+			return unknownSKU(item.SKU)
+		}
+	}
+	if c.closing.CancelReason == ByTimeout && l.now < order.ExpiresAt {
+		return errNotDue
+	}
+	c.closing.OrderNo, c.closing.At = order.No, max(l.now, order.CreatedAt)
+	news, err := json.Marshal(event{order.No, order.Buyer, order.Items, order.Total, c.closing.At})
+	if err != nil {
+		return err
+	}
+
+	for _, item := range order.Items {
+		if status == Paid {
+			l.skus[item.SKU].move(0, -item.Quantity, +item.Quantity)
+		} else {
+			l.skus[item.SKU].move(+item.Quantity, -item.Quantity, 0)
+			l.useAllowance(item, order.Buyer, -item.Quantity)
+		}
+	}
+	l.statuses[order.No] = status
+	l.closed = append(l.closed, c.closing)
+	l.outgoing.Announce(outbox.Event{Key: "order." + string(status), ID: order.No + "." + string(status), Body: news})
+	return nil
+}
+
+// An event tells other systems that an order was paid or cancelled.
+type event struct {
+	OrderNo string     `json:"order_no"`
+	Buyer   string     `json:"buyer"`
+	Items   []Item     `json:"items"`
+	Total   int64      `json:"total"`
+	At      store.Time `json:"at"`
+}
+
+// close closes an order unless someone else has, and returns it as it then stands.
+func (s *Shop) close(order Order, how closing) (Order, error) {
+	if order.Status != Pending {
+		return order, nil
+	}
+	c := &closure{order, how}
+	switch err := s.write(c); {
+	case errors.Is(err, errNotPending):
+		return s.Order(order.No, Anyone)
+	case err != nil:
+		return Order{}, err
+	}
+	order.apply(c.closing)
+	return order, nil
+}
+
+// Cancel cancels an order of the owner's, or as an admin one of [Anyone]'s. Cancelling again changes nothing.
+func (s *Shop) Cancel(no, owner string) (Order, error) {
+	order, err := s.Order(no, owner)
+	if err != nil {
+		return Order{}, err
+	}
+	reason := ByBuyer
+	if owner == Anyone {
+		reason = ByAdmin
+	}
+	order, err = s.close(order, closing{CancelReason: reason})
+	if order.Status == Paid {
+		return Order{}, &Refusal{Code: AlreadyPaid, Detail: "This order is paid and cannot be cancelled. Ask the shop for a refund."}
+	}
+	return order, err
+}

@@ -1,0 +1,57 @@
+package shop
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The limits on what a request can hold.
+const (
+	MaxLines    = 200
+	MaxQuantity = 1_000_000
+	// MaxNumber bounds money and stock. It is the largest integer that every JSON parser reads exactly.
+	MaxNumber = 1<<53 - 1
+
+	maxIDChars      = 64
+	maxNameChars    = 200
+	maxMobileChars  = 32
+	maxAddressChars = 500
+)
+
+func checkID(field, id string) error {
+	if id == "" || utf8.RuneCountInString(id) > maxIDChars || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
+		return InvalidField(field, fmt.Sprintf("be 1 to %d characters of UTF-8, none of them a control character", maxIDChars))
+	}
+	return nil
+}
+
+func checkText(field, text string, maxChars int) error {
+	if strings.TrimSpace(text) == "" {
+		return InvalidField(field, "be given, and not be blank")
+	}
+	return checkOptionalText(field, text, maxChars)
+}
+
+func checkOptionalText(field, text string, maxChars int) error {
+	if utf8.RuneCountInString(text) > maxChars {
+		return InvalidField(field, fmt.Sprintf("be at most %d characters", maxChars))
+	}
+	return nil
+}
+
+func checkRange(field string, n, least, most int64) error {
+	if n < least || n > most {
+		return InvalidField(field, fmt.Sprintf("be a whole number from %d to %d", least, most))
+	}
+	return nil
+}
+
+// checkMoney takes a pointer so that an amount that was left out is not read as 0.
+func checkMoney(field string, amount *int64) error {
+	if amount == nil {
+		return InvalidField(field, "be given, in minor units")
+	}
+	return checkRange(field, *amount, 0, MaxNumber)
+}

@@ -1,0 +1,118 @@
+package shop
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Submission is a buyer's request for an order.
+type Submission struct {
+	Token         string   `json:"token"`
+	Items         Lines    `json:"items,omitzero"`
+	FromCart      bool     `json:"from_cart,omitzero"`
+	Receiver      Receiver `json:"receiver"`
+	ExpectedTotal *int64   `json:"expected_total,omitzero"`
+}
+
+// Line asks for units of a SKU.
+type Line struct {
+	SKU      string `json:"sku"`
+	Quantity int64  `json:"quantity"`
+}
+
+// Lines are the lines of a submission.
+type Lines []Line
+
+// UnmarshalJSONFrom stops at the first line past the limit, so that a megabyte of tiny lines costs no memory.
+func (lines *Lines) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '[' {
+		return json.UnmarshalDecode(decoder, (*[]Line)(lines))
+	}
+	_, err := decoder.ReadToken()
+	for *lines = (Lines{}); err == nil && decoder.PeekKind() != ']'; {
+		if len(*lines) == MaxLines {
+			return wrongLineCount()
+		}
+		*lines = append(*lines, Line{})
+		err = json.UnmarshalDecode(decoder, &(*lines)[len(*lines)-1])
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
+}
+
+func wrongLineCount() error {
+	return InvalidField("items", fmt.Sprintf("hold 1 to %d lines, unless from_cart is true", MaxLines))
+}
+
+// checked returns the submission with the lines of each SKU added up, or what is wrong with it.
+func (sub Submission) checked() (Submission, error) {
+	switch {
+	case sub.FromCart && sub.Items != nil:
+		return sub, InvalidField("items", "be left out when from_cart is true")
+	case !sub.FromCart && (len(sub.Items) == 0 || len(sub.Items) > MaxLines):
+		return sub, wrongLineCount()
+	}
+	err := cmp.Or(
+		checkID("token", sub.Token),
+		checkText("receiver.name", sub.Receiver.Name, maxNameChars),
+		checkText("receiver.mobile", sub.Receiver.Mobile, maxMobileChars),
+		checkOptionalText("receiver.address", sub.Receiver.Address, maxAddressChars))
+	if err == nil && sub.ExpectedTotal != nil {
+		err = checkMoney("expected_total", sub.ExpectedTotal)
+	}
+	if err == nil {
+		sub.Items, err = addUp(sub.Items)
+	}
+	return sub, err
+}
+
+func addUp(lines []Line) ([]Line, error) {
+	sums := make([]Line, 0, len(lines))
+	for i, line := range lines {
+		if err := line.check(""); err != nil {
+			return nil, line.check(fmt.Sprintf("items[%d].", i))
+		}
+		at := slices.IndexFunc(sums, func(sum Line) bool { return sum.SKU == line.SKU })
+		if at < 0 {
+			sums = append(sums, line)
+		} else if sums[at].Quantity += line.Quantity; sums[at].Quantity > MaxQuantity {
+			return nil, InvalidField(fmt.Sprintf("items[%d].quantity", i), fmt.Sprintf("come to at most %d with the other lines of its SKU", MaxQuantity))
+		}
+	}
+	return sums, nil
+}
+
+func (l Line) check(path string) error {
+	return cmp.Or(checkID(path+"sku", l.SKU), checkRange(path+"quantity", l.Quantity, 1, MaxQuantity))
+}
+
+// hash is the same for two checked submissions that ask for the same thing, in whatever order.
+// It is stored with the order, so how it is computed must never change.
+func (sub Submission) hash() int64 {
+	text := make([]byte, 0, 256)
+	add := func(word string, number int64) {
+		text = binary.AppendVarint(append(binary.AppendVarint(text, int64(len(word))), word...), number)
+	}
+	add(sub.Receiver.Name, 0)
+	add(sub.Receiver.Mobile, 0)
+	add(sub.Receiver.Address, 0)
+	if sub.ExpectedTotal != nil {
+		add("", *sub.ExpectedTotal)
+	}
+	lines := slices.Clone(sub.Items)
+	slices.SortFunc(lines, func(a, b Line) int { return strings.Compare(a.SKU, b.SKU) })
+	for _, line := range lines {
+		add(line.SKU, line.Quantity)
+	}
+	sum := sha256.Sum256(text)
+	return int64(binary.BigEndian.Uint64(sum[:]))
+}

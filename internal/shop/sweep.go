@@ -1,0 +1,54 @@
+package shop
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"lockstock/internal/outbox"
+	"lockstock/internal/store"
+)
+
+// Sweep is the backstop behind the broker. It does the work of every task that is due, from the rows alone.
+func (s *Shop) Sweep(ctx context.Context) error {
+	began, err := s.now(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.expireOverdue(ctx, began); err != nil {
+		return err
+	}
+	db := s.options.Store.DB.WithContext(ctx)
+	if err := store.DeleteAll[int64](db, "{cart_lines}", "id", "ordered = TRUE"); err != nil {
+		return err
+	}
+	// The margin covers a transaction that was still open when the sweep began.
+	return outbox.DropTasksDue(db, began.Add(-time.Minute))
+}
+
+// expireOverdue goes on past a page that fails, so that one stuck SKU does not keep the others' orders pending.
+func (s *Shop) expireOverdue(ctx context.Context, now store.Time) (failure error) {
+	const pageSize = 500
+	for last := (Order{}); ; {
+		var page []Order
+		err := s.briefly(ctx, func(db *gorm.DB) error {
+			return db.Raw("SELECT order_no, expires_at_ms FROM {orders} "+s.options.Store.UseIndex("orders_by_deadline")+`
+				WHERE status = 'pending' AND expires_at_ms BETWEEN ? AND ? AND (expires_at_ms > ? OR order_no > ?)
+				ORDER BY expires_at_ms, order_no LIMIT ?`, last.ExpiresAt, now, last.ExpiresAt, last.No, pageSize).Scan(&page).Error
+		})
+		if err != nil {
+			return err
+		}
+		if len(page) == 0 {
+			return failure
+		}
+		numbers := make([]string, len(page))
+		for i, order := range page {
+			numbers[i], last = order.No, order
+		}
+		if _, err := s.expire(ctx, numbers); err != nil {
+			failure = err
+		}
+	}
+}

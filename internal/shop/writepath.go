@@ -1,0 +1,152 @@
+package shop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"gorm.io/gorm"
+
+	"lockstock/internal/batch"
+	"lockstock/internal/lock"
+	"lockstock/internal/stock"
+	"lockstock/internal/store"
+)
+
+// A command is one change to some SKUs: place, pay, cancel, expire, adjust or edit.
+type command interface {
+	skus() []string
+	// ask says what the decision must know besides the SKUs' rows.
+	ask(*questions)
+	// decide enters the change in the ledger, or returns why not and enters nothing.
+	// It touches no server, and runs again whenever its batch is rolled back.
+	decide(*ledger) error
+}
+
+// A job is a command on its way through the write path.
+type job struct {
+	command command
+	skus    []string
+	refusal error // stands only if the batch commits
+}
+
+func newJob(c command) *job { return &job{command: c, skus: c.skus()} }
+
+const (
+	maxWaiting = 8192
+	// A batch retries conflicts for a while, and its last attempt still has time to finish.
+	retryFor     = 2 * time.Second
+	batchTimeout = 4 * time.Second
+)
+
+func (s *Shop) newWritePath() *batch.Gatherer[*job] {
+	return batch.New(batch.Options[*job]{
+		Run:   s.runBatch,
+		Keys:  func(j *job) []string { return j.skus },
+		Probe: s.probe,
+		Lanes: 3, MaxJobs: s.options.BatchMax, MaxKeys: 256, MaxLoad: 4096, MaxWaiting: maxWaiting, Patience: patience,
+	})
+}
+
+// write waits for the command's batch to commit, and returns its refusal, if any.
+func (s *Shop) write(c command) error {
+	j := newJob(c)
+	if err := s.writes.Do(j); err != nil {
+		return err
+	}
+	return j.refusal
+}
+
+func (s *Shop) runBatch(jobs []*job) error {
+	s.options.Metrics.BatchCommands.Observe(float64(len(jobs)))
+	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
+	defer cancel()
+
+	err := s.commit(ctx, jobs)
+	if len(jobs) == 1 || !store.IsRejected(err) || errors.Is(err, store.ErrCommitUnknown) {
+		return err
+	}
+	// The database rejected something. One command's trouble must not fail its neighbours, so each goes alone.
+	s.options.Metrics.BatchRetries.WithLabelValues("rejected").Inc()
+	for _, j := range jobs {
+		if err := s.commit(ctx, []*job{j}); errors.Is(err, batch.ErrBlocked) {
+			j.refusal = batch.ErrBusy
+		} else if err != nil {
+			j.refusal = err
+		}
+	}
+	return nil
+}
+
+// commit has the strategy read, decide and write, again and again until nothing gets in between.
+func (s *Shop) commit(ctx context.Context, jobs []*job) error {
+	skus := skusOf(jobs)
+	metDuplicate := false // only then is it worth asking which order numbers are taken
+	decide := func(db *gorm.DB, read stock.Reading) (stock.Plan, error) {
+		return decideAll(db, read, jobs, metDuplicate)
+	}
+	attempt := func() (struct{}, error) {
+		err := s.options.Strategy.Apply(ctx, skus, decide)
+		reason := retryReason(err)
+		if reason == "" {
+			return struct{}{}, backoff.Permanent(err)
+		}
+		s.options.Metrics.BatchRetries.WithLabelValues(reason).Inc()
+		if reason == "blocked" {
+			return struct{}{}, backoff.Permanent(batch.ErrBlocked) // the gatherer splits the batch
+		}
+		metDuplicate = metDuplicate || reason == "duplicate"
+		return struct{}{}, fmt.Errorf("%w: still meeting a %s", batch.ErrBusy, reason)
+	}
+	jitter := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Microsecond, RandomizationFactor: 1, Multiplier: 1.3, MaxInterval: 5 * time.Millisecond}
+	_, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(jitter), backoff.WithMaxElapsedTime(retryFor))
+	return err
+}
+
+// retryReason names an error after which nothing was stored and another attempt can succeed.
+func retryReason(err error) string {
+	switch {
+	case err == nil || errors.Is(err, store.ErrCommitUnknown):
+		return ""
+	case errors.Is(err, stock.ErrConflict):
+		return "conflict"
+	case store.IsDeadlock(err):
+		return "deadlock"
+	case store.IsDuplicate(err):
+		return "duplicate"
+	case store.IsBlocked(err) || errors.Is(err, lock.ErrBusy):
+		return "blocked"
+	}
+	return ""
+}
+
+func skusOf(jobs []*job) []string {
+	skus := make([]string, 0, len(jobs))
+	for _, j := range jobs {
+		skus = append(skus, j.skus...)
+	}
+	slices.Sort(skus)
+	return slices.Compact(skus)
+}
+
+// probe finds out whether a SKU can be written, by writing it unchanged.
+func (s *Shop) probe(sku string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
+	defer cancel()
+	return s.commit(ctx, []*job{newJob(touch(sku))})
+}
+
+type touch string
+
+func (t touch) skus() []string { return []string{string(t)} }
+func (touch) ask(*questions)   {}
+
+func (t touch) decide(l *ledger) error {
+	if sku := l.skus[string(t)]; sku != nil {
+		sku.move(0, 0, 0)
+	}
+	return nil
+}
