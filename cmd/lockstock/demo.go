@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"lockstock/internal/app"
+	"lockstock/internal/bearer"
+)
+
+const defaultDataDir = "lockstock-data"
+
+type demoFlags struct {
+	dir         string
+	inContainer bool
+}
+
+func demoCommand() *cobra.Command {
+	var flags demoFlags
+	cmd := &cobra.Command{
+		Use:     "demo",
+		Short:   "Run the whole service with nothing installed",
+		Long:    "Run the whole service on SQLite and an embedded Redis, with a sample catalogue. What it stores stays in its data folder.",
+		Example: "  lockstock demo\n  lockstock demo --listen 127.0.0.1:9000 --order-timeout 30s",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, flags) },
+	}
+	addServiceFlags(cmd)
+	cmd.Flags().StringVar(&flags.dir, "data", defaultDataDir, "keep the shop in this `DIR`")
+	cmd.Flags().BoolVar(&flags.inContainer, "in-container", false, "allow an address that is not loopback; publish its port on 127.0.0.1 only")
+	return cmd
+}
+
+func runDemo(cmd *cobra.Command, flags demoFlags) error {
+	settings, err := loadSettings(cmd)
+	if err != nil {
+		return err
+	}
+	if host, _, _ := net.SplitHostPort(settings.Listen); !flags.inContainer && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return usagef("the demo hands out bearers, so it listens on loopback only: use --listen 127.0.0.1:PORT, not %s", settings.Listen)
+	}
+	options, stop, err := app.StartDemo(settings, flags.dir)
+	if err != nil {
+		return err
+	}
+	options.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
+	err = runService(untilInterrupted(cmd), options, func(a *app.App, address net.Addr) error {
+		if err := a.LoadSample(); err != nil {
+			return err
+		}
+		return printWelcome(cmd.OutOrStdout(), localURL(address.String()), options.JWTSecret)
+	})
+	return errors.Join(err, stop())
+}
+
+const welcome = `Lockstock is running at %[1]s (Ctrl-C stops it).
+
+Paste this into another terminal for a first order:
+
+AUTH='Authorization: Bearer %[2]s'
+TOKEN=$(curl -s -X POST -H "$AUTH" %[1]s/v1/order-tokens | cut -d'"' -f4)
+curl -s -H "$AUTH" %[1]s/v1/orders -d '{"token":"'"$TOKEN"'","items":[{"sku":"mug","quantity":1}],"receiver":{"name":"Alice","mobile":"555-0100"}}'
+
+`
+
+func printWelcome(out io.Writer, url, secret string) error {
+	alice, err := bearer.Sign(secret, bearer.Caller{Name: "alice"}, 7*24*time.Hour)
+	if err == nil {
+		_, err = fmt.Fprintf(out, welcome, url, alice)
+	}
+	return err
+}

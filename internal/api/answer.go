@@ -1,0 +1,83 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"lockstock/internal/shop"
+)
+
+// statusOf is the one table from a refusal's code to its HTTP status.
+var statusOf = map[shop.Code]int{
+	shop.Invalid:             http.StatusBadRequest,
+	shop.Unauthenticated:     http.StatusUnauthorized,
+	shop.Forbidden:           http.StatusForbidden,
+	shop.NotFound:            http.StatusNotFound,
+	shop.MethodNotAllowed:    http.StatusMethodNotAllowed,
+	shop.SoldOut:             http.StatusConflict,
+	shop.NotOnSale:           http.StatusConflict,
+	shop.LimitExceeded:       http.StatusConflict,
+	shop.PriceChanged:        http.StatusConflict,
+	shop.TokenInUse:          http.StatusConflict,
+	shop.AlreadyPaid:         http.StatusConflict,
+	shop.OrderCancelled:      http.StatusConflict,
+	shop.TokenInvalid:        http.StatusGone,
+	shop.TooLarge:            http.StatusRequestEntityTooLarge,
+	shop.IdempotencyMismatch: http.StatusUnprocessableEntity,
+	shop.AmountMismatch:      http.StatusUnprocessableEntity,
+	shop.TooManyTokens:       http.StatusTooManyRequests,
+	shop.Busy:                http.StatusServiceUnavailable,
+	shop.Unavailable:         http.StatusServiceUnavailable,
+}
+
+// A problem is a refusal as RFC 9457 has it.
+type problem struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	shop.Refusal
+	RequestID string `json:"request_id"`
+}
+
+// answer sends the value, or the refusal if there is an error.
+func answer[T any](c *gin.Context, status int, value T, err error) {
+	if err != nil {
+		refuse(c, err)
+		return
+	}
+	send(c, status, "application/json", &value)
+}
+
+func refuse(c *gin.Context, err error) {
+	e := exchangeOf(c)
+	e.refusal, e.cause = shop.RefusalOf(err), err
+	switch e.refusal.Code {
+	case shop.Busy, shop.Unavailable, shop.TokenInUse:
+		c.Header("Retry-After", "1")
+	case shop.Unauthenticated:
+		c.Header("WWW-Authenticate", "Bearer")
+	}
+	status := statusOf[e.refusal.Code]
+	send(c, status, "application/problem+json", &problem{http.StatusText(status), status, *e.refusal, e.id})
+	c.Abort()
+}
+
+// A refusal can quote a name from the URL, which need not be UTF-8.
+var lenientText = jsontext.AllowInvalidUTF8(true)
+
+func send[T any](c *gin.Context, status int, contentType string, value *T) {
+	c.Header("Content-Type", contentType)
+	c.Status(status)
+	if json.MarshalWrite(c.Writer, value, lenientText) == nil { // it fails when the caller has gone
+		_, _ = c.Writer.WriteString("\n")
+	}
+}
+
+func statusFor(created bool) int {
+	if created {
+		return http.StatusCreated
+	}
+	return http.StatusOK
+}

@@ -1,0 +1,131 @@
+// Package api is the shop over HTTP: who may call what, JSON in and out, and refusals as RFC 9457 problems.
+//
+// It holds no rules of the shop. A success is answered only after the shop has committed it,
+// and no answer shows the text of an internal error.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/gin-contrib/cors"
+	"github.com/gin-gonic/gin"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"lockstock/internal/bearer"
+	"lockstock/internal/metrics"
+	"lockstock/internal/shop"
+)
+
+// Gin's mode belongs to the process, and in any other it prints to stdout.
+func init() { gin.SetMode(gin.ReleaseMode) }
+
+// Options are what the API is made of.
+type Options struct {
+	Shop        *shop.Shop
+	Bearers     *bearer.Verifier
+	Metrics     *metrics.Metrics
+	Log         *slog.Logger
+	Readiness   func(context.Context) Readiness
+	CORSOrigins []string
+}
+
+// Readiness says whether an order could be placed, and which dependencies are "up" and which "down".
+type Readiness struct {
+	Ready        bool              `json:"ready"`
+	Dependencies map[string]string `json:"dependencies"`
+}
+
+// API is an http.Handler for every route.
+type API struct {
+	*gin.Engine
+	options     Options
+	shop        *shop.Shop
+	refusals    *refusalLog
+	largeBodies chan struct{}
+}
+
+// New returns the API of one instance.
+func New(options Options) *API {
+	a := &API{
+		Engine: gin.New(), options: options, shop: options.Shop,
+		refusals:    &refusalLog{log: options.Log, dropped: options.Metrics.LogLinesDropped},
+		largeBodies: make(chan struct{}, maxLargeBodies),
+	}
+	a.UseEscapedPath, a.UnescapePathValues = true, false // see pathValue
+	a.HandleMethodNotAllowed, a.RedirectTrailingSlash = true, false
+	a.Use(a.observe)
+	if len(options.CORSOrigins) > 0 {
+		a.Use(allowOrigins(options.CORSOrigins))
+	}
+	a.addRoutes()
+	return a
+}
+
+func (a *API) addRoutes() {
+	var (
+		anyone = a.allow(bearer.Buyer, bearer.Payments, bearer.Admin)
+		buyer  = a.allow(bearer.Buyer)
+		owner  = a.allow(bearer.Buyer, bearer.Admin)
+		payer  = a.allow(bearer.Payments, bearer.Admin)
+		admin  = a.allow(bearer.Admin)
+	)
+	a.GET("/v1/skus", anyone, a.listSKUs)
+	a.GET("/v1/skus/:sku", anyone, a.getSKU)
+	a.PUT("/v1/skus/:sku", admin, a.putSKU)
+	a.PATCH("/v1/skus/:sku", admin, a.patchSKU)
+	a.POST("/v1/skus/:sku/adjustments", admin, a.adjust)
+	a.GET("/v1/skus/:sku/adjustments", admin, a.listAdjustments)
+
+	a.GET("/v1/cart", buyer, a.getCart)
+	a.PUT("/v1/cart/items/:sku", buyer, a.putCartLine)
+	a.DELETE("/v1/cart/items/:sku", buyer, a.deleteCartLine)
+
+	a.POST("/v1/order-tokens", buyer, a.issueToken)
+	a.POST("/v1/orders", buyer, a.submit)
+	a.GET("/v1/orders", owner, a.listOrders)
+	a.GET("/v1/orders/:order_no", anyone, a.getOrder)
+	a.POST("/v1/orders/:order_no/cancel", owner, a.cancel)
+	a.POST("/v1/orders/:order_no/payment", payer, a.pay)
+	a.GET("/v1/refused-payments", admin, a.listRefusedPayments)
+
+	a.GET("/healthz", func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })
+	a.GET("/readyz", a.ready)
+	a.GET("/metrics", gin.WrapH(promhttp.HandlerFor(a.options.Metrics.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})))
+
+	a.NoRoute(func(c *gin.Context) {
+		refuse(c, &shop.Refusal{Code: shop.NotFound, Detail: "There is no such route. /docs lists them."})
+	})
+	a.NoMethod(func(c *gin.Context) {
+		refuse(c, &shop.Refusal{Code: shop.MethodNotAllowed, Detail: "This route takes other methods. The Allow header lists them."})
+	})
+}
+
+func (a *API) ready(c *gin.Context) {
+	readiness, status := a.options.Readiness(c.Request.Context()), http.StatusOK
+	if !readiness.Ready {
+		status = http.StatusServiceUnavailable
+	}
+	answer(c, status, readiness, nil)
+}
+
+func allowOrigins(origins []string) gin.HandlerFunc {
+	check := cors.New(cors.Config{
+		AllowOrigins:  origins,
+		AllowMethods:  []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
+		AllowHeaders:  []string{"Authorization", "Content-Type", requestIDHeader},
+		ExposeHeaders: []string{"Retry-After", requestIDHeader},
+		MaxAge:        2 * time.Hour,
+	})
+	return func(c *gin.Context) {
+		if strings.HasPrefix(c.Request.URL.Path, "/v1/") {
+			check(c)
+		}
+	}
+}
+
+// Close writes the log lines that are still waiting.
+func (a *API) Close() { a.refusals.flush() }

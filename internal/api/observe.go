@@ -1,0 +1,69 @@
+package api
+
+import (
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"lockstock/internal/bearer"
+	"lockstock/internal/shop"
+)
+
+const requestIDHeader = "X-Request-Id"
+
+// An exchange is what is learnt about one request on its way, for the metrics and the log.
+type exchange struct {
+	id      string
+	caller  bearer.Caller
+	sku     string // the first that a submission names
+	refusal *shop.Refusal
+	cause   error
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(c *gin.Context) *exchange { return c.MustGet(exchangeKey{}).(*exchange) }
+
+func (a *API) observe(c *gin.Context) {
+	began := time.Now()
+	e := &exchange{id: requestID(c.GetHeader(requestIDHeader))}
+	c.Set(exchangeKey{}, e)
+	c.Header(requestIDHeader, e.id)
+	defer func() {
+		if problem := recover(); problem != nil {
+			refuse(c, fmt.Errorf("panic: %v\n%s", problem, debug.Stack()))
+		}
+		a.record(c, e, time.Since(began))
+	}()
+	c.Next()
+}
+
+func (a *API) record(c *gin.Context, e *exchange, took time.Duration) {
+	route, outcome := "other", "ok"
+	if c.FullPath() != "" {
+		route = c.Request.Method + " " + c.FullPath()
+	}
+	if e.refusal != nil {
+		outcome = string(e.refusal.Code)
+		a.refusals.add(refusalLine{time.Now(), route, e})
+	} else if ctx := c.Request.Context(); a.options.Log.Enabled(ctx, slog.LevelDebug) {
+		a.options.Log.DebugContext(ctx, "answered", "request_id", e.id, "route", route, "buyer", e.caller.Name, "status", c.Writer.Status(), "took", took)
+	}
+	a.options.Metrics.Requests.WithLabelValues(route, outcome).Inc()
+	a.options.Metrics.RequestSeconds.WithLabelValues(route).Observe(took.Seconds())
+}
+
+// requestID keeps the caller's own ID if it is short and plain.
+func requestID(given string) string {
+	unprintable := func(r rune) bool { return r <= ' ' || r > '~' }
+	if given == "" || len(given) > 64 || strings.ContainsFunc(given, unprintable) {
+		return strconv.FormatUint(rand.Uint64(), 36)
+	}
+	return given
+}

@@ -1,0 +1,81 @@
+package api
+
+import (
+	"net/http"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"lockstock/internal/shop"
+	"lockstock/internal/stock"
+)
+
+func (a *API) getSKU(c *gin.Context) {
+	sku, err := a.shop.SKU(pathValue(c, "sku"))
+	answer(c, http.StatusOK, sku, err)
+}
+
+func (a *API) listSKUs(c *gin.Context) {
+	answerPage(c, parseQuery(c.Request.URL.RawQuery), func(paging shop.Paging) (shop.Page[stock.SKU], error) {
+		return a.shop.SKUs(c.Request.Context(), paging)
+	})
+}
+
+func (a *API) putSKU(c *gin.Context) {
+	var offer shop.Offer
+	if readJSON(a, c, &offer) {
+		sku, created, err := a.shop.PutSKU(pathValue(c, "sku"), offer)
+		answer(c, statusFor(created), sku, err)
+	}
+}
+
+func (a *API) patchSKU(c *gin.Context) {
+	var patch jsontext.Value
+	if !a.readBody(c, func(body []byte) (err error) {
+		patch, err = checkedPatch(body)
+		return err
+	}) {
+		return
+	}
+	sku, err := a.shop.ReviseSKU(pathValue(c, "sku"), func(current shop.Offer) (revised shop.Offer, err error) {
+		document, err := json.Marshal(current)
+		if err == nil {
+			document, err = jsonpatch.MergePatch(document, patch)
+		}
+		if err == nil {
+			err = decode(document, &revised)
+		}
+		return revised, err
+	})
+	answer(c, http.StatusOK, sku, err)
+}
+
+// checkedPatch looks at a patch by itself, since merging would silently drop an unknown field that is null.
+func checkedPatch(body []byte) (jsontext.Value, error) {
+	var fields *shop.Offer
+	if err := decode(body, &fields); err != nil {
+		return nil, err
+	}
+	if fields == nil {
+		return nil, notAnObject()
+	}
+	patch := jsontext.Value(body)
+	err := patch.Compact()
+	return patch.Clone(), err // the copy holds none of a large body's padding
+}
+
+func (a *API) adjust(c *gin.Context) {
+	var change shop.Change
+	if readJSON(a, c, &change) {
+		adjustment, created, err := a.shop.Adjust(callerOf(c), pathValue(c, "sku"), change)
+		answer(c, statusFor(created), adjustment, err)
+	}
+}
+
+func (a *API) listAdjustments(c *gin.Context) {
+	answerPage(c, parseQuery(c.Request.URL.RawQuery), func(paging shop.Paging) (shop.Page[shop.Adjustment], error) {
+		return a.shop.Adjustments(c.Request.Context(), pathValue(c, "sku"), paging)
+	})
+}

@@ -1,0 +1,124 @@
+// Package app wires one instance of the service and runs it, for serve, demo, the lab, bench and tests.
+//
+// Several can run in one process. An instance needs its database and Redis to start. After that it outlasts
+// any server's failure: it refuses what it cannot do, and resumes by itself.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/singleflight"
+
+	"lockstock/internal/api"
+	"lockstock/internal/bearer"
+	"lockstock/internal/config"
+	"lockstock/internal/metrics"
+	"lockstock/internal/rabbit"
+	"lockstock/internal/shop"
+	"lockstock/internal/stock"
+	"lockstock/internal/store"
+	"lockstock/internal/token"
+)
+
+// Options are the user's settings, and what only code can set.
+// With no AMQPURL there is no broker, and the outbox hands due tasks straight to the shop.
+type Options struct {
+	config.Settings
+	SQLitePath  string // when set, this file is used instead of MySQL
+	TablePrefix string
+	WrapPool    func(store.Pool) store.Pool
+	RedisHook   redis.Hook
+	// OwnStrategy, when set, is used instead of the strategy that the settings name.
+	OwnStrategy func(*store.Store) stock.Strategy
+	// ExtraSecret is one more secret whose bearers are accepted.
+	ExtraSecret string
+	Log         *slog.Logger // nil logs nothing
+}
+
+// StoreOptions name the instance's database.
+func (o Options) StoreOptions() (store.Options, error) {
+	if o.SQLitePath == "" && o.MySQLDSN == "" {
+		return store.Options{}, errors.New("LOCKSTOCK_MYSQL_DSN is not set: give it as user:password@tcp(127.0.0.1:3306)/lockstock")
+	}
+	rootCAs, err := o.RootCAs()
+	return store.Options{MySQLDSN: o.MySQLDSN, SQLitePath: o.SQLitePath, RootCAs: rootCAs, TablePrefix: o.TablePrefix, WrapPool: o.WrapPool}, err
+}
+
+// App is one instance. Its Shop can be used at once, but only [App.Run] serves HTTP and cancels overdue orders.
+type App struct {
+	Shop    *shop.Shop
+	Store   *store.Store
+	Redis   redis.UniversalClient
+	Metrics *metrics.Metrics
+	Handler http.Handler // what Run serves
+
+	options Options
+	log     *slog.Logger
+	broker  *rabbit.Broker // nil if there is none
+
+	dependencies []dependency
+	checking     singleflight.Group
+	closers      []func() error
+}
+
+// New connects and migrates, and starts nothing. Its error is one line that says what to do.
+func New(ctx context.Context, options Options) (*App, error) {
+	a := newApp(options)
+	if err := a.wire(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func newApp(options Options) *App {
+	return &App{options: options, Metrics: metrics.New(), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+}
+
+func (a *App) wire(ctx context.Context) error {
+	if err := a.openStore(ctx); err != nil {
+		return err
+	}
+	if err := a.openRedis(ctx); err != nil {
+		return err
+	}
+	if err := a.prepareBroker(); err != nil {
+		return err
+	}
+	strategy, err := a.strategy(ctx)
+	if err != nil {
+		return err
+	}
+
+	o := a.options
+	a.Shop = shop.New(shop.Options{
+		Store: a.Store, Tokens: token.New(a.Redis, o.Namespace), Strategy: strategy, Metrics: a.Metrics,
+		BatchMax: o.BatchMax, OrderTimeout: o.OrderTimeout,
+	})
+	routes := api.New(api.Options{
+		Shop: a.Shop, Bearers: bearer.NewVerifier(o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret),
+		Metrics: a.Metrics, Log: a.log, Readiness: a.readiness, CORSOrigins: o.CORSOrigins,
+	})
+	a.Handler = routes
+	a.closers = append(a.closers, func() error {
+		a.Shop.Close()
+		routes.Close()
+		return nil
+	})
+	return nil
+}
+
+// Close waits for the writes in flight, then closes every connection. Call it after Run has returned.
+func (a *App) Close() error {
+	var errs []error
+	for _, closeOne := range slices.Backward(a.closers) {
+		errs = append(errs, closeOne())
+	}
+	a.closers = nil
+	return errors.Join(errs...)
+}

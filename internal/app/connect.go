@@ -1,0 +1,102 @@
+package app
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"lockstock/internal/rabbit"
+	"lockstock/internal/store"
+	"lockstock/internal/token"
+)
+
+const connectTimeout = 3 * time.Second
+
+// openStore and openRedis connect on the first call, and do nothing on later ones.
+func (a *App) openStore(ctx context.Context) error {
+	if a.Store != nil {
+		return nil
+	}
+	options, err := a.options.StoreOptions()
+	if err != nil {
+		return err
+	}
+	if err := store.Migrate(ctx, options); err != nil {
+		return err
+	}
+	if a.Store, err = store.Open(ctx, options); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, a.Store.Close)
+	a.dependencies = append(a.dependencies, dependency{name: a.Store.Name(), check: a.Store.Ping})
+	return nil
+}
+
+func (a *App) openRedis(ctx context.Context) error {
+	if a.Redis != nil {
+		return nil
+	}
+	client, address, err := newRedis(a.options)
+	if err != nil {
+		return fmt.Errorf("LOCKSTOCK_REDIS_URL: %w", err)
+	}
+	a.Redis, a.closers = client, append(a.closers, client.Close)
+	ping := token.New(client, a.options.Namespace).Ping
+	a.dependencies = append(a.dependencies, dependency{name: "redis", check: ping})
+
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	switch err := ping(ctx); {
+	case redis.IsAuthError(err):
+		return fmt.Errorf("the Redis at %s refused the password: check it in LOCKSTOCK_REDIS_URL", address)
+	case err != nil:
+		return fmt.Errorf("cannot use Redis at %s: start it, or change LOCKSTOCK_REDIS_URL (%w)", address, err)
+	}
+	if a.options.RedisHook != nil {
+		client.AddHook(a.options.RedisHook)
+	}
+	return nil
+}
+
+// newRedis makes a client that honours deadlines, and does not repeat a script whose answer was lost.
+func newRedis(o Options) (client redis.UniversalClient, address string, err error) {
+	rootCAs, err := o.RootCAs()
+	if err != nil {
+		return nil, "", err
+	}
+	trust := func(config *tls.Config) {
+		if config != nil {
+			config.RootCAs = rootCAs
+		}
+	}
+	if o.RedisCluster {
+		options, err := redis.ParseClusterURL(o.RedisURL)
+		if err != nil {
+			return nil, "", err
+		}
+		options.ContextTimeoutEnabled, options.MaxRetries = true, -1
+		trust(options.TLSConfig)
+		return redis.NewClusterClient(options), options.Addrs[0], nil
+	}
+	options, err := redis.ParseURL(o.RedisURL)
+	if err != nil {
+		return nil, "", err
+	}
+	options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, -1, 1
+	trust(options.TLSConfig)
+	return redis.NewClient(options), options.Addr, nil
+}
+
+// prepareBroker leaves connecting to Run: orders are taken with RabbitMQ down, even at start.
+func (a *App) prepareBroker() error {
+	if a.options.AMQPURL == "" {
+		return nil
+	}
+	rootCAs, err := a.options.RootCAs()
+	a.broker = rabbit.New(a.options.AMQPURL, rootCAs, a.options.Namespace, a.log)
+	a.dependencies = append(a.dependencies, dependency{name: "rabbitmq", optional: true, check: func(context.Context) error { return a.broker.Err() }})
+	return err
+}

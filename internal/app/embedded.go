@@ -1,0 +1,28 @@
+package app
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/alicebob/miniredis/v2/server"
+)
+
+// startEmbeddedRedis starts a Redis in this process, on loopback, behind a random password.
+func startEmbeddedRedis() (redis *miniredis.Miniredis, url string, err error) {
+	redis, password := miniredis.NewMiniRedis(), rand.Text()
+	redis.RequireAuth(password)
+	if err := redis.Start(); err != nil {
+		return nil, "", fmt.Errorf("cannot start the embedded Redis: %w", err)
+	}
+	redis.ClockTTL(true)
+	// Tokens ask for the run ID, which miniredis lacks. Any will do, since it never restores a snapshot.
+	redis.Server().SetPreHook(func(peer *server.Peer, command string, _ ...string) bool {
+		if command == "INFO" {
+			peer.WriteBulk("run_id:" + strings.Repeat("0", 40) + "\r\n")
+		}
+		return command == "INFO"
+	})
+	return redis, "redis://:" + password + "@" + redis.Addr(), nil
+}

@@ -1,0 +1,75 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"lockstock/internal/lock"
+	"lockstock/internal/lock/redislock"
+	"lockstock/internal/lock/rowlock"
+	"lockstock/internal/lock/zklock"
+	"lockstock/internal/stock"
+)
+
+func (a *App) strategy(ctx context.Context) (stock.Strategy, error) {
+	db := a.Store.Batches
+	if a.options.OwnStrategy != nil {
+		return a.options.OwnStrategy(a.Store), nil
+	}
+	switch a.options.Strategy {
+	case "pessimistic":
+		return stock.Pessimistic{DB: db}, nil
+	case "atomic":
+		return stock.Atomic{DB: db}, nil
+	case "optimistic":
+		return stock.Optimistic{DB: db}, nil
+	default:
+		locker, err := a.openLocker(ctx, a.options.Strategy)
+		return stock.Locked{DB: db, Locker: locker, Metrics: a.Metrics}, err
+	}
+}
+
+// OpenLocker connects to one lock backend, redis, lockrow or zookeeper, and to nothing else.
+func OpenLocker(ctx context.Context, options Options, backend string) (locker *lock.Locker, closeAll func() error, err error) {
+	a := newApp(options)
+	if locker, err = a.openLocker(ctx, backend); err != nil {
+		return nil, nil, errors.Join(err, a.Close())
+	}
+	return locker, a.Close, nil
+}
+
+func (a *App) openLocker(ctx context.Context, name string) (*lock.Locker, error) {
+	backend, err := a.openLockBackend(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, backend.Close)
+	return lock.New(backend, lock.Options{TTL: a.options.LockTTL}), nil
+}
+
+func (a *App) openLockBackend(ctx context.Context, name string) (lock.Backend, error) {
+	switch name {
+	case "redis":
+		if err := a.openRedis(ctx); err != nil {
+			return nil, err
+		}
+		return redislock.New(a.Redis, a.options.Namespace), nil
+	case "lockrow":
+		if err := a.openStore(ctx); err != nil {
+			return nil, err
+		}
+		return rowlock.New(a.Store), nil
+	case "zookeeper":
+		if len(a.options.ZooKeeper) == 0 {
+			return nil, errors.New("zookeeper has no embedded engine: start one, and set LOCKSTOCK_ZOOKEEPER")
+		}
+		backend, err := zklock.New(a.options.ZooKeeper, a.options.Namespace, a.options.LockTTL)
+		if err != nil {
+			return nil, err
+		}
+		a.dependencies = append(a.dependencies, dependency{name: name, check: backend.Ping})
+		return backend, nil
+	}
+	return nil, fmt.Errorf("there is no lock backend %q", name)
+}
