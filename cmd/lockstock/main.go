@@ -34,6 +34,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(),
 		jwtCommand(),
 		auditCommand(),
+		lockCommand(),
 		secretCommand(),
 		readyCommand(),
 	)

@@ -15,6 +15,10 @@ var (
 func (g *grant) renewAfter() time.Duration { return g.ttl / 3 }
 func (g *grant) retryAfter() time.Duration { return g.ttl / 10 }
 
+// Grace is how long a holder that is told of a loss can take to stop. Unless
+// it was paused, or the server forgot the lock, no one else is inside by then.
+func (l *Locker) Grace() time.Duration { return l.ttl / 10 }
+
 // trustFor leaves the last fifth of the lease for clock drift, and for the
 // holder to stop.
 func (g *grant) trustFor() time.Duration { return g.ttl - g.ttl/5 }

@@ -46,5 +46,3 @@ func (g *group) terminate()       { g.kill() }
 func (g *group) kill()            { _ = windows.TerminateJobObject(g.job, 1) }
 func (g *group) gone() bool       { return true } // terminate does not ask
 func (g *group) close()           { _ = windows.CloseHandle(g.job) }
-
-func exitStatus(state *os.ProcessState) int { return state.ExitCode() }

@@ -38,7 +38,7 @@ func (s spy) ExecContext(ctx context.Context, query string, args ...any) (sql.Re
 }
 
 func (s spy) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	rows, err := s.Pool.QueryContext(ctx, query, args...) //nolint:rowserrcheck // the caller reads them
+	rows, err := s.Pool.QueryContext(ctx, query, args...)
 	s.reads.Add(1)
 	s.stall.RLock()
 	defer s.stall.RUnlock()
