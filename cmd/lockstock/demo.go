@@ -19,6 +19,7 @@ const defaultDataDir = "lockstock-data"
 
 type demoFlags struct {
 	dir         string
+	servers     bool
 	inContainer bool
 }
 
@@ -34,6 +35,7 @@ func demoCommand() *cobra.Command {
 	}
 	addServiceFlags(cmd)
 	cmd.Flags().StringVar(&flags.dir, "data", defaultDataDir, "keep the shop in this `DIR`")
+	cmd.Flags().BoolVar(&flags.servers, "servers", false, "run the lessons and the race on the configured servers; the shop stays embedded")
 	cmd.Flags().BoolVar(&flags.inContainer, "in-container", false, "allow an address that is not loopback; publish its port on 127.0.0.1 only")
 	return cmd
 }
