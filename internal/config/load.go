@@ -3,7 +3,9 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -28,7 +30,7 @@ func Load(sources Sources) (Settings, error) {
 	values := koanf.New(".")
 	if sources.File != "" {
 		if err := values.Load(file.Provider(sources.File), yaml.Parser()); err != nil {
-			return Settings{}, fmt.Errorf("cannot read %s: %s", sources.File, strings.Join(strings.Fields(err.Error()), " "))
+			return Settings{}, unreadable(sources.File, err)
 		}
 	}
 	err := values.Load(env.Provider(".", env.Opt{
@@ -52,6 +54,15 @@ func Load(sources Sources) (Settings, error) {
 	return settings, settings.check()
 }
 
+// unreadable keeps only the line number of a YAML error, whose text can quote a secret.
+func unreadable(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot read %s: %w", path, cause.Err)
+	}
+	line := regexp.MustCompile(` line \d+`).FindString(err.Error())
+	return fmt.Errorf("%s%s: write each key once, as `key: value`, in UTF-8 and with no tabs; quote a value that has : # or * in it", path, line)
+}
+
 // keyOfVariable passes over empty variables, which is how compose leaves one unset, and those meant for tests.
 func keyOfVariable(name, value string) (string, any) {
 	if value == "" || strings.HasPrefix(name, variablePrefix+"TEST_") {
@@ -70,7 +81,9 @@ func (s *Settings) set(key string, value any) error {
 	if err != nil {
 		return err
 	}
-	if err := decoder.Decode(map[string]any{key: value}); err != nil {
+	if err := decoder.Decode(map[string]any{key: value}); errors.Is(err, errNotText) {
+		return fmt.Errorf("the setting %s must be text: put it in quotes", label(key))
+	} else if err != nil {
 		return bad(key)
 	}
 	if len(outcome.Unused) > 0 {
@@ -79,8 +92,10 @@ func (s *Settings) set(key string, value any) error {
 	return nil
 }
 
-// fromText reads a YAML number as it was typed, so that a duration of 30 is refused rather than
-// taken for nanoseconds, and a count of 1.5 is refused rather than cut.
+var errNotText = errors.New("not text")
+
+// fromText keeps a YAML number from being misread: a duration of 30 as nanoseconds, a count of 1.5 as 1,
+// or a namespace of 007 as "7".
 func fromText(_, to reflect.Type, value any) (any, error) {
 	text, isText := value.(string)
 	switch {
@@ -88,6 +103,8 @@ func fromText(_, to reflect.Type, value any) (any, error) {
 		return time.ParseDuration(fmt.Sprint(value))
 	case to.Kind() == reflect.Int:
 		return fmt.Sprint(value), nil
+	case to.Kind() == reflect.String && !isText:
+		return nil, errNotText
 	case to.Kind() == reflect.Slice && isText:
 		return strings.Fields(strings.ReplaceAll(text, ",", " ")), nil
 	}
@@ -95,5 +112,5 @@ func fromText(_, to reflect.Type, value any) (any, error) {
 }
 
 func label(key string) string {
-	return fmt.Sprintf("%q (%s%s)", key, variablePrefix, strings.Trim(fmt.Sprintf("%q", strings.ToUpper(key)), `"`))
+	return fmt.Sprintf("%q (or %q)", key, variablePrefix+strings.ToUpper(key))
 }
