@@ -117,3 +117,16 @@ func (s *Shop) MustBalance() {
 		s.tb.Errorf("the audit fails: %+v", report.Violations)
 	}
 }
+
+// Count runs a query for one number against the instance's tables.
+func (i *Instance) Count(query string, args ...any) (count int64) {
+	i.tb.Helper()
+	testenv.Must(i.tb, i.App.Store.DB.Raw(query, args...).Scan(&count).Error)
+	return count
+}
+
+// Exec changes the instance's tables behind its back.
+func (i *Instance) Exec(statement string, args ...any) {
+	i.tb.Helper()
+	testenv.Must(i.tb, i.App.Store.DB.Exec(statement, args...).Error)
+}

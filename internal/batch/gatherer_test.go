@@ -1,0 +1,162 @@
+package batch
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// A job is its keys, one letter each, with anything after a colon to tell it from others.
+func keysOf(job string) []string {
+	keys, _, _ := strings.Cut(job, ":")
+	return strings.Split(keys, "")
+}
+
+// A rig runs batches that take a second each, on synctest's clock.
+type rig struct {
+	*Gatherer[string]
+	mu      sync.Mutex
+	batches [][]string
+	answers map[string]error
+	stuck   string
+	calls   sync.WaitGroup
+}
+
+func newRig(change func(*Options[string])) *rig {
+	r := &rig{answers: map[string]error{}}
+	options := Options[string]{
+		Run: r.run, Keys: keysOf, Probe: r.probe,
+		Lanes: 2, MaxJobs: 100, MaxKeys: 100, MaxLoad: 100, MaxWaiting: 100, Patience: 10 * time.Second,
+	}
+	change(&options)
+	r.Gatherer = New(options)
+	return r
+}
+
+func (r *rig) run(jobs []string) error {
+	time.Sleep(time.Second)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.ContainsFunc(jobs, func(job string) bool { return slices.Contains(keysOf(job), r.stuck) }) {
+		return ErrBlocked
+	}
+	r.batches = append(r.batches, jobs)
+	return nil
+}
+
+func (r *rig) probe(key string) error {
+	r.mu.Lock()
+	isStuck := key == r.stuck
+	r.mu.Unlock()
+	if !isStuck {
+		return nil
+	}
+	time.Sleep(time.Second)
+	return ErrBlocked
+}
+
+// send sends the jobs in order, a millisecond apart.
+func (r *rig) send(jobs ...string) {
+	for _, job := range jobs {
+		r.calls.Go(func() {
+			err := r.Do(job)
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.answers[job] = err
+		})
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func (r *rig) wantBatches(t *testing.T, want ...[]string) {
+	t.Helper()
+	r.calls.Wait()
+	if diff := cmp.Diff(want, r.batches); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestBatches(t *testing.T) {
+	for name, test := range map[string]struct {
+		change func(*Options[string])
+		jobs   []string
+		want   [][]string
+	}{
+		"a lone job runs at once, and those behind it together": {
+			func(*Options[string]) {}, []string{"a:1", "a:2", "a:3"}, [][]string{{"a:1"}, {"a:2", "a:3"}},
+		},
+		"other keys take another lane": {
+			func(*Options[string]) {}, []string{"a:1", "a:2", "b:1"}, [][]string{{"a:1"}, {"b:1"}, {"a:2"}},
+		},
+		"a job with two keys is not overtaken": {
+			func(*Options[string]) {}, []string{"a", "ab", "b"}, [][]string{{"a"}, {"ab", "b"}},
+		},
+		"batches of one": {
+			func(o *Options[string]) { o.MaxJobs = 1 }, []string{"a:1", "a:2", "a:3"}, [][]string{{"a:1"}, {"a:2"}, {"a:3"}},
+		},
+		"keys are bounded, but a large job still runs": {
+			func(o *Options[string]) { o.Lanes, o.MaxKeys = 1, 2 }, []string{"x", "a", "b", "c", "def"}, [][]string{{"x"}, {"a", "b"}, {"c"}, {"def"}},
+		},
+		"load is bounded": {
+			func(o *Options[string]) { o.MaxLoad = 4 }, []string{"a", "ab:1", "ab:2", "ab:3"}, [][]string{{"a"}, {"ab:1", "ab:2"}, {"ab:3"}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := newRig(test.change)
+				r.send(test.jobs...)
+				r.wantBatches(t, test.want...)
+			})
+		})
+	}
+}
+
+func TestWaitingIsBoundedInRoomAndTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(func(o *Options[string]) { o.MaxJobs, o.MaxWaiting, o.Patience = 1, 2, 1500*time.Millisecond })
+		r.send("a:runs", "a:waits", "a:too late", "a:no room")
+		r.wantBatches(t, []string{"a:runs"}, []string{"a:waits"})
+		if !errors.Is(r.answers["a:too late"], ErrBusy) || !errors.Is(r.answers["a:no room"], ErrBusy) {
+			t.Errorf("got %v", r.answers)
+		}
+	})
+}
+
+func TestAStuckKeyWaitsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(func(o *Options[string]) { o.Lanes = 1 })
+		r.stuck = "s"
+		r.send("x", "a", "s:1", "as")
+		time.Sleep(5 * time.Second)
+		r.send("a:later")
+		r.wantBatches(t, []string{"x"}, []string{"a"}, []string{"a:later"})
+		if !errors.Is(r.answers["s:1"], ErrBusy) || !errors.Is(r.answers["as"], ErrBusy) {
+			t.Errorf("got %v", r.answers)
+		}
+
+		r.mu.Lock()
+		r.stuck, r.batches = "", nil
+		r.mu.Unlock()
+		r.send("s:2")
+		r.wantBatches(t, []string{"s:2"})
+	})
+}
+
+func TestCloseEndsAProbeAndTurnsJobsAway(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(func(*Options[string]) {})
+		r.stuck = "s"
+		r.send("s")
+		r.calls.Wait()
+		r.Close()
+		if err := r.Do("a"); !errors.Is(err, ErrBusy) {
+			t.Errorf("got %v", err)
+		}
+	})
+}

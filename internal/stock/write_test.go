@@ -1,0 +1,23 @@
+package stock
+
+import (
+	"errors"
+	"testing"
+
+	"gorm.io/gorm"
+
+	"lockstock/internal/store"
+	"lockstock/internal/testenv"
+)
+
+func TestAnOldDecisionIsNotWritten(t *testing.T) {
+	s, _ := testenv.SQLiteStore(t)
+	sku := SKU{ID: "a", Available: 1}
+	testenv.Must(t, s.DB.Create(&sku).Error)
+	now, err := store.Now(s.DB)
+	testenv.Must(t, err)
+	frozen := decision{Plan{Moves: []Move{{Read: sku, Available: -1, Reserved: 1}}}, now.Add(-planLife)}
+	if err := frozen.commit(s.DB, gorm.Expr("TRUE")); !errors.Is(err, ErrStale) {
+		t.Errorf("got %v, want it refused as stale", err)
+	}
+}
