@@ -13,6 +13,7 @@ import (
 
 	"lockstock/internal/app"
 	"lockstock/internal/bearer"
+	"lockstock/internal/web"
 )
 
 const defaultDataDir = "lockstock-data"
@@ -28,8 +29,8 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "demo",
 		Short:   "Run the whole service with nothing installed",
-		Long:    "Run the whole service on SQLite and an embedded Redis, with a sample catalogue. What it stores stays in its data folder.",
-		Example: "  lockstock demo\n  lockstock demo --listen 127.0.0.1:9000 --order-timeout 30s",
+		Long:    "Run the whole service on SQLite and an embedded Redis, with a sample catalogue, and serve the lessons, the race and a shop front to a browser. What the shop stores stays in the data folder.",
+		Example: "  lockstock demo\n  lockstock demo --listen 127.0.0.1:9000 --order-timeout 30s\n  lockstock demo --servers    # with LOCKSTOCK_MYSQL_DSN and the like set",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, flags) },
 	}
@@ -45,7 +46,7 @@ func runDemo(cmd *cobra.Command, flags demoFlags) error {
 	if err != nil {
 		return err
 	}
-	if host, _, _ := net.SplitHostPort(settings.Listen); !flags.inContainer && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if host, _, _ := net.SplitHostPort(settings.Listen); !flags.inContainer && !web.IsLoopback(host) {
 		return usagef("the demo hands out bearers, so it listens on loopback only: use --listen 127.0.0.1:PORT, not %s", settings.Listen)
 	}
 	options, stop, err := app.StartDemo(settings, flags.dir)
@@ -53,16 +54,22 @@ func runDemo(cmd *cobra.Command, flags demoFlags) error {
 		return err
 	}
 	options.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
-	err = runService(untilInterrupted(cmd), options, func(a *app.App, address net.Addr) error {
+	if !flags.servers {
+		settings = app.WithoutServers(settings)
+	}
+	ctx := untilInterrupted(cmd)
+	err = runService(ctx, options, func(a *app.App, address net.Addr) error {
 		if err := a.LoadSample(); err != nil {
 			return err
 		}
+		a.Handler = web.New(ctx, web.Options{API: a.Handler, Secret: options.JWTSecret, Lab: settings})
 		return printWelcome(cmd.OutOrStdout(), localURL(address.String()), options.JWTSecret)
 	})
 	return errors.Join(err, stop())
 }
 
 const welcome = `Lockstock is running at %[1]s (Ctrl-C stops it).
+Open it in a browser for the lessons, the race and the shop.
 
 Paste this into another terminal for a first order:
 

@@ -1,0 +1,47 @@
+// Package web is the demo's pages: the lessons, the race and a shop front. They are embedded, and load nothing from elsewhere.
+//
+// They hand out bearers and start work for whoever asks, so they answer only on loopback and only to themselves,
+// and serve never includes them. Lessons and races run on scratch data, a few at a time; one whose page has gone,
+// or whose demo is stopping, is ended and cleaned up.
+package web
+
+import (
+	"context"
+	"embed"
+	"net/http"
+
+	"lockstock/internal/config"
+)
+
+//go:embed assets pages
+var files embed.FS
+
+// Options are what the pages are made of.
+type Options struct {
+	API    http.Handler    // answers every request that is not for the pages
+	Secret string          // signs the Shop page's bearers: the demo's own, which no deployment accepts
+	Lab    config.Settings // names the servers of the lessons and the race, if there are any
+}
+
+type site struct{ Options }
+
+// New returns the pages in front of the API. When ctx ends, so do the lessons and races that are running.
+func New(ctx context.Context, options Options) http.Handler {
+	s := &site{Options: options}
+	routes := http.NewServeMux()
+	routes.Handle("GET /shop", page{Name: "shop", Title: "Shop", Section: "Shop"}.handler())
+	routes.Handle("GET /assets/{file}", http.FileServerFS(files))
+	routes.Handle("POST /demo/bearers", endpoint(s.signIn))
+
+	guarded := guard(routes)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, pattern := routes.Handler(r); pattern == "" {
+			s.API.ServeHTTP(w, r)
+			return
+		}
+		request, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(ctx, cancel)()
+		guarded.ServeHTTP(w, r.WithContext(request))
+	})
+}
