@@ -62,7 +62,7 @@ func checkedFlash(flash stock.Flash) (*stock.Flash, error) {
 		return nil, InvalidField("flash.ends_at", aTime)
 	case !flash.EndsAt.After(flash.StartsAt):
 		return nil, InvalidField("flash.ends_at", "be after flash.starts_at")
-	case timeout < config.MinOrderTimeout || timeout > config.MaxOrderTimeout:
+	case timeout < config.MinOrderTimeout || timeout > config.MaxOrderTimeout || flash.OrderTimeout != nil && len(*flash.OrderTimeout) > maxDurationChars:
 		return nil, InvalidField("flash.order_timeout", `be a duration from 1s to 168h, such as "15m"`)
 	case flash.PerBuyer != nil:
 		return &flash, checkRange("flash.per_buyer", *flash.PerBuyer, 1, MaxNumber)

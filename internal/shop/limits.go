@@ -14,10 +14,11 @@ const (
 	// MaxNumber bounds money and stock. It is the largest integer that every JSON parser reads exactly.
 	MaxNumber = 1<<53 - 1
 
-	maxIDChars      = 64
-	maxNameChars    = 200
-	maxMobileChars  = 32
-	maxAddressChars = 500
+	maxIDChars       = 64
+	maxNameChars     = 200
+	maxMobileChars   = 32
+	maxAddressChars  = 500
+	maxDurationChars = 32
 )
 
 func checkID(field, id string) error {
