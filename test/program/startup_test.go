@@ -1,0 +1,129 @@
+// Package program_test runs the built program as its users do.
+package program_test
+
+import (
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-sql-driver/mysql"
+
+	"lockstock/internal/apptest"
+	"lockstock/internal/testenv"
+)
+
+func wantOneLine(t *testing.T, result apptest.Result, status int, want string) {
+	t.Helper()
+	if result.Status != status || result.Stdout != "" || strings.Count(result.Stderr, "\n") != 1 ||
+		!strings.Contains(result.Stderr, want) || strings.Contains(result.Stderr, "hunter2") {
+		t.Errorf("got %+v, want status %d and one line with %q", result, status, want)
+	}
+}
+
+// closedPort is an address on loopback at which nothing listens.
+func closedPort(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testenv.Must(t, err)
+	testenv.Must(t, listener.Close())
+	return listener.Addr().String()
+}
+
+func TestMistakesThatNeedNoServer(t *testing.T) {
+	dir := t.TempDir()
+	demo := apptest.Demo(t, dir)
+	secret := "LOCKSTOCK_JWT_SECRET=" + strings.Repeat("s", 32)
+	for _, test := range []struct {
+		setting string
+		args    []string
+		status  int
+		want    string
+	}{
+		{"", []string{"sreve"}, 2, "serve"},
+		{"", []string{"serve", "--port", "1"}, 2, "--port"},
+		{"", []string{"serve", "--strategy", "fast"}, 2, "pessimistic"},
+		{"", []string{"serve", "extra"}, 2, "extra"},
+		{"", []string{"serve"}, 1, "LOCKSTOCK_JWT_SECRET"},
+		{secret, []string{"serve", "--listen", "127.0.0.1:0"}, 1, "LOCKSTOCK_MYSQL_DSN"},
+		{"LOCKSTOCK_ORDER_TIMEOUT=soon", []string{"serve"}, 1, "LOCKSTOCK_ORDER_TIMEOUT"},
+		{"", []string{"serve", "--config", "missing.yaml"}, 1, "missing.yaml"},
+		{"", []string{"jwt"}, 2, "--user"},
+		{secret, []string{"jwt", "--user", "a", "--role", "root"}, 2, "payments or admin"},
+		{"", []string{"jwt", "--user", "a"}, 1, "--data"},
+		{"", []string{"audit", "--data", t.TempDir()}, 1, "not a demo's data folder"},
+		{"", []string{"demo", "--data", dir, "--listen", "127.0.0.1:0"}, 1, "another demo"},
+		{"", []string{"demo", "--data", t.TempDir(), "--listen", strings.TrimPrefix(demo.URL, "http://")}, 1, "--listen"},
+		{"", []string{"demo", "--data", t.TempDir(), "--listen", ":0"}, 2, "loopback"},
+		{"LOCKSTOCK_STRATEGY=zookeeper", []string{"demo", "--data", t.TempDir()}, 1, "ZooKeeper"},
+		{"LOCKSTOCK_LISTEN=" + closedPort(t), []string{"ready"}, 1, "no instance"},
+	} {
+		t.Run(strings.Join(test.args, " "), func(t *testing.T) {
+			wantOneLine(t, apptest.Run(t, strings.Fields(test.setting), test.args...), test.status, test.want)
+		})
+	}
+}
+
+func TestAServerThatCannotBeUsedIsNamed(t *testing.T) {
+	d := apptest.NewDeployment(t)
+	dsn := func(change func(*mysql.Config)) string {
+		config, err := mysql.ParseDSN(d.MySQLDSN)
+		testenv.Must(t, err)
+		change(config)
+		return "LOCKSTOCK_MYSQL_DSN=" + config.FormatDSN()
+	}
+	redis, err := url.Parse(testenv.Redis(t))
+	testenv.Must(t, err)
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	testenv.Must(t, err)
+	defer func() { testenv.Must(t, silent.Close()) }()
+
+	for want, settings := range map[string][]string{
+		"cannot reach MySQL": {dsn(func(c *mysql.Config) { c.Addr = closedPort(t) })},
+		"deadline exceeded":  {dsn(func(c *mysql.Config) { c.Addr = silent.Addr().String() })},
+		"user and password":  {dsn(func(c *mysql.Config) { c.Passwd = "hunter2@/" })},
+		"has no database":    {dsn(func(c *mysql.Config) { c.DBName = "lockstock_missing" })},
+		"must look like":     {"LOCKSTOCK_MYSQL_DSN=mysql://user:hunter2@127.0.0.1:1/lockstock"},
+		"cannot use Redis":   {"LOCKSTOCK_REDIS_URL=redis://:hunter2@" + closedPort(t)},
+		"the password":       {"LOCKSTOCK_REDIS_URL=redis://nobody:hunter2@" + redis.Host},
+		"ZooKeeper":          {"LOCKSTOCK_STRATEGY=zookeeper", "LOCKSTOCK_ZOOKEEPER=" + closedPort(t)},
+	} {
+		t.Run(want, func(t *testing.T) {
+			wantOneLine(t, apptest.Run(t, slices.Concat(d.Settings, settings), "serve"), 1, want)
+		})
+	}
+	wantOneLine(t, d.Run("audit", "--config", "missing.yaml"), 1, "missing.yaml")
+}
+
+func TestAWrongBrokerPasswordIsLoggedAndOrdersAreTaken(t *testing.T) {
+	broker, err := url.Parse(testenv.RabbitMQ(t))
+	testenv.Must(t, err)
+	broker.User = url.UserPassword(broker.User.Username(), "hunter2@/")
+	p := apptest.NewDeployment(t).Serve("LOCKSTOCK_AMQP_URL=" + broker.String())
+	p.Stock("a", 1)
+	p.Buyer("alice").Checkout(apptest.Units(1, "a")).Want("201")
+	testenv.Eventually(t, "the log names the setting", func() bool { return strings.Contains(p.Output(), "LOCKSTOCK_AMQP_URL") })
+	if strings.Contains(p.Output(), "hunter2") {
+		t.Error(p.Output())
+	}
+}
+
+func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
+	listing, _, _ := strings.Cut(apptest.Run(t, nil, "--help").Stdout, "Flags:")
+	commands := regexp.MustCompile(`(?m)^  (\w+)  +[A-Z]`).FindAllStringSubmatch(listing, -1)
+	if len(commands) < 8 {
+		t.Fatalf("found only %v in %s", commands, listing)
+	}
+	for _, command := range commands {
+		if name := command[1]; name != "help" && name != "completion" && !strings.Contains(apptest.Run(t, nil, name, "--help").Stdout, "Examples:") {
+			t.Errorf("%s has no example", name)
+		}
+	}
+	for want, args := range map[string][]string{"lockstock version": {"--version"}, "complete ": {"completion", "bash"}, "lockrow": {"__complete", "serve", "--strategy", ""}} {
+		if result := apptest.Run(t, nil, args...); result.Status != 0 || !strings.Contains(result.Stdout, want) {
+			t.Errorf("%v gave %+v", args, result)
+		}
+	}
+}
