@@ -87,7 +87,7 @@ func TestAHolderKeepsItsLockForThreeLeasesAndTheWaiterIsTold(t *testing.T) {
 }
 
 func TestAKilledHolderFreesItsLockAndTakesItsCommandAlong(t *testing.T) {
-	onEachBackend(t, func(t *testing.T, s site) {
+	onEachBackend(t, func(_ *testing.T, s site) {
 		h := s.hold("sleep 100 & echo ready; cat")
 		if runtime.GOOS == "linux" {
 			// The script must have been started, and then tied, before the kill.
