@@ -1,0 +1,244 @@
+//go:build linux
+
+package faults
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"lockstock/internal/apptest"
+	"lockstock/internal/bearer"
+	"lockstock/internal/shop"
+)
+
+const (
+	arrivalGap   = 40 * time.Millisecond
+	maxCustomers = 64 // at once
+	retryPause   = 200 * time.Millisecond
+	perBuyer     = 2
+)
+
+// The SKUs. The first two never run out.
+const (
+	bread, milk = "bread", "milk"
+	scarce      = "scarce" // restocked more slowly than it sells
+	limited     = "limited"
+)
+
+// A journal is all that the shop has told its callers.
+type journal struct {
+	mu        sync.Mutex
+	purchases map[string]*purchase // by token
+	stocked   map[string]int64     // units, by SKU
+}
+
+// A purchase is one token's story.
+type purchase struct {
+	lines    []shop.Line
+	told     []shop.Order // every answer that showed the order
+	created  int          // how many of those were 201
+	refusals []shop.Code  // final ones
+}
+
+// A customer makes one visit. Its choices come from the seed; its timing is the machine's.
+type customer struct {
+	*round
+	name string
+	dice *rand.Rand
+}
+
+func (r *round) newCustomer() customer {
+	n := r.visits.Add(1)
+	return customer{r, fmt.Sprint("buyer-", n), rand.New(rand.NewPCG(r.seed, n))}
+}
+
+// twin is the same person in another window.
+func (c customer) twin() customer {
+	return customer{c.round, c.name, rand.New(rand.NewPCG(c.dice.Uint64(), 0))}
+}
+
+func (c customer) chance(percent int) bool { return c.dice.IntN(100) < percent }
+
+// openDoors lets customers in at a steady pace. closeDoors waits until each has had its final answers.
+func (r *round) openDoors() (closeDoors func()) {
+	open, stop := context.WithCancel(r.ctx)
+	inside := make(chan struct{}, maxCustomers)
+	r.busy.Go(func() {
+		for sleep(open, arrivalGap) {
+			select {
+			case inside <- struct{}{}:
+				r.busy.Go(func() {
+					r.newCustomer().visit()
+					<-inside
+				})
+			default:
+			}
+		}
+	})
+	return func() {
+		stop()
+		r.busy.Wait()
+	}
+}
+
+func (c customer) visit() {
+	quantity := 1 + c.dice.Int64N(3)
+	lines := []shop.Line{apptest.Units(quantity, []string{bread, milk}[c.dice.IntN(2)])}
+	fromCart := false
+	switch kind := c.dice.IntN(10); {
+	case kind == 0:
+		c.restock(scarce, quantity)
+		return
+	case kind == 1:
+		fromCart = true
+		c.insist(bearer.Buyer, "PUT", "/v1/cart/items/"+lines[0].SKU, fmt.Sprintf(`{"quantity":%d}`, quantity), "200")
+	case kind == 2:
+		c.name, lines = fmt.Sprint("fan-", c.dice.IntN(40)), []shop.Line{apptest.Units(1+quantity%perBuyer, limited)}
+	case kind < 7:
+		lines = append(lines, apptest.Units(quantity, scarce))
+	}
+	token := c.takeToken(lines)
+	sleep(c.ctx, time.Duration(c.dice.IntN(300))*time.Millisecond) // so that a fault finds tokens unspent
+	if fromCart {
+		lines = nil
+	}
+	body := apptest.Submission(token, lines...)
+	if twin := c.twin(); c.chance(15) {
+		c.busy.Go(func() { twin.submit(token, body) })
+	}
+	order, placed := c.submit(token, body)
+	if !placed {
+		return
+	}
+	if c.chance(20) {
+		sleep(c.ctx, time.Until(order.ExpiresAt.UTC())) // to race the timeout
+	}
+	if twin := c.twin(); c.chance(35) {
+		c.busy.Go(func() { twin.cancel(order) })
+	}
+	if c.chance(45) {
+		c.pay(order)
+	}
+}
+
+func (c customer) takeToken(lines []shop.Line) string {
+	answer, ok := c.insist(bearer.Buyer, "POST", "/v1/order-tokens", "", "201")
+	if !ok {
+		return ""
+	}
+	return c.journal.open(answer, lines)
+}
+
+func (c customer) submit(token, body string) (shop.Order, bool) {
+	answer, _ := c.insist(bearer.Buyer, "POST", "/v1/orders", body, "201", "200", "sold_out", "limit_exceeded", "token_invalid")
+	return c.journal.noteSubmission(token, answer)
+}
+
+func (c customer) pay(order shop.Order) {
+	body := fmt.Sprintf(`{"reference":"ref-%s","amount":%d}`, order.No, order.Total)
+	answer, _ := c.insist(bearer.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled")
+	c.journal.noteClosing(order, answer)
+}
+
+func (c customer) cancel(order shop.Order) {
+	answer, _ := c.insist(bearer.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid")
+	c.journal.noteClosing(order, answer)
+}
+
+func (c customer) restock(sku string, units int64) {
+	body := fmt.Sprintf(`{"id":"restock-%d","delta":%d}`, c.visits.Add(1), units)
+	if _, ok := c.insist(bearer.Admin, "POST", apptest.SKUPath(sku)+"/adjustments", body, "201", "200"); ok {
+		c.journal.addStock(sku, units)
+	}
+}
+
+// insist follows the retry rule, at either instance, and with a patience that is often less than the shop's.
+// It reports whether the final answer was one of those allowed.
+func (c customer) insist(role bearer.Role, method, path, body string, allowed ...string) (apptest.Answer, bool) {
+	for deadline := time.Now().Add(giveUpAfter); c.ctx.Err() == nil; sleep(c.ctx, retryPause) {
+		patience := []time.Duration{500 * time.Millisecond, time.Second, 5 * time.Second}[c.dice.IntN(3)]
+		answer, final := try(c.ctx, c.instances[c.dice.IntN(2)].site().As(c.name, role), patience, method, path, body)
+		switch {
+		case final && slices.Contains(allowed, answer.Outcome()):
+			return answer, true
+		case final:
+			c.broken(answersAsDocumented, "%s %s got %d %s", method, path, answer.Status, answer.Body)
+			return apptest.Answer{}, false
+		case time.Now().After(deadline):
+			c.abandon("%s %s has no final answer after %v; the last was %d %s", method, path, giveUpAfter, answer.Status, answer.Body)
+		}
+	}
+	return apptest.Answer{}, false
+}
+
+// try sends a request once, and reports whether its answer is final.
+func try(ctx context.Context, client apptest.Client, patience time.Duration, method, path, body string) (answer apptest.Answer, final bool) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	answer, err := client.Try(ctx, method, path, body)
+	return answer, err == nil && answer.Status != http.StatusServiceUnavailable && answer.Code != shop.TokenInUse
+}
+
+// sleep reports whether ctx outlasted it.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}
+
+func (j *journal) addStock(sku string, units int64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.stocked[sku] += units
+}
+
+// open starts the story of the token in the answer.
+func (j *journal) open(issued apptest.Answer, lines []shop.Line) (token string) {
+	token = apptest.Decode[struct{ Token string }](issued).Token
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.purchases[token] = &purchase{lines: lines}
+	return token
+}
+
+// noteSubmission takes a final answer, or the zero one if there was none.
+func (j *journal) noteSubmission(token string, answer apptest.Answer) (order shop.Order, placed bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	p := j.purchases[token]
+	switch {
+	case answer.Status == 0:
+		return order, false
+	case answer.Code != "":
+		p.refusals = append(p.refusals, answer.Code)
+		return order, false
+	case answer.Status == http.StatusCreated:
+		p.created++
+	}
+	order = answer.Order()
+	p.told = append(p.told, order)
+	return order, true
+}
+
+// noteClosing takes the answer to a payment or a cancel. A refusal, too, says what became of the order.
+func (j *journal) noteClosing(order shop.Order, answer apptest.Answer) {
+	switch answer.Outcome() {
+	case "200":
+		order = answer.Order()
+	case "already_paid":
+		order.Status = shop.Paid
+	case "order_cancelled":
+		order.Status = shop.Cancelled
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	p := j.purchases[order.No]
+	p.told = append(p.told, order)
+}

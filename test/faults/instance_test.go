@@ -1,0 +1,136 @@
+//go:build linux
+
+package faults
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"maps"
+	"net/http"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"lockstock/internal/api"
+	"lockstock/internal/apptest"
+	"lockstock/internal/store"
+	"lockstock/internal/testenv"
+)
+
+// An instance is `lockstock serve`, with a wire of its own to each server.
+type instance struct {
+	process atomic.Pointer[apptest.Process]
+	wires   map[string]*wire // by server
+	// start starts a process in place of the last.
+	start func()
+}
+
+// newInstance runs the given binary, or the program as it stands if that is empty.
+func newInstance(t *testing.T, d *apptest.Deployment, binary string, settings ...string) *instance {
+	mysql, dsn := apptest.ProxyDSN(t, d.MySQLDSN)
+	redis, redisURL := apptest.ProxyURL(t, testenv.Redis(t))
+	rabbit, amqpURL := apptest.ProxyURL(t, testenv.RabbitMQ(t))
+	zooKeeper := apptest.NewProxy(t, testenv.ZooKeeper(t)[0])
+	in := &instance{wires: map[string]*wire{
+		"mysql": newWire(t, mysql), "redis": newWire(t, redis), "rabbitmq": newWire(t, rabbit), "zookeeper": newWire(t, zooKeeper),
+	}}
+	settings = slices.Concat(d.Settings, settings, []string{
+		"LOCKSTOCK_MYSQL_DSN=" + dsn, "LOCKSTOCK_REDIS_URL=" + redisURL, "LOCKSTOCK_AMQP_URL=" + amqpURL, "LOCKSTOCK_ZOOKEEPER=" + zooKeeper.Listen,
+	})
+	in.start = func() {
+		cmd := apptest.Command(t, settings, "serve")
+		if binary != "" {
+			cmd.Path = binary
+		}
+		in.process.Store(serve(t, cmd, d.Secret))
+	}
+	in.start()
+	return in
+}
+
+func (in *instance) site() apptest.Site { return in.process.Load().Site }
+
+// readiness is the answer of /readyz, whose status must agree with its body.
+func readiness(t *testing.T, site apptest.Site) api.Readiness {
+	t.Helper()
+	answer := apptest.Client{Site: site}.Do("GET", "/readyz", "")
+	said := apptest.Decode[api.Readiness](answer)
+	if said.Ready != (answer.Status == http.StatusOK) {
+		t.Errorf("/readyz answers %d with %s", answer.Status, answer.Body)
+	}
+	return said
+}
+
+// awaitReady waits until /readyz finds every dependency up.
+func awaitReady(t *testing.T, site apptest.Site) {
+	t.Helper()
+	testenv.Eventually(t, "/readyz has every dependency up", func() bool {
+		said := readiness(t, site)
+		return said.Ready && !slices.Contains(slices.Collect(maps.Values(said.Dependencies)), "down")
+	})
+}
+
+// metric reads one series of /metrics, such as `lockstock_dependency_up{dependency="redis"}`.
+func metric(t *testing.T, site apptest.Site, series string) float64 {
+	t.Helper()
+	for lines := bufio.NewScanner(bytes.NewReader(apptest.Client{Site: site}.Do("GET", "/metrics", "").Body)); lines.Scan(); {
+		if text, found := strings.CutPrefix(lines.Text(), series+" "); found {
+			value, err := strconv.ParseFloat(text, 64)
+			testenv.Must(t, err)
+			return value
+		}
+	}
+	t.Fatalf("/metrics has no %s", series)
+	return 0
+}
+
+// A database is the test's own way into a deployment's tables.
+type database struct {
+	*store.Store
+	t *testing.T
+}
+
+func openDatabase(t *testing.T, d *apptest.Deployment) database {
+	opened, err := store.Open(context.Background(), store.Options{MySQLDSN: d.MySQLDSN, Patient: true})
+	testenv.Must(t, err)
+	t.Cleanup(func() { _ = opened.Close() }) // its server may have been killed under it
+	return database{opened, t}
+}
+
+func (db database) exec(statement string, values ...any) (rows int64) {
+	db.t.Helper()
+	result := db.DB.Exec(statement, values...)
+	testenv.Must(db.t, result.Error)
+	return result.RowsAffected
+}
+
+// addToOutbox adds a row whose due_at_ms is 0, which tells it from the shop's own.
+func (db database) addToOutbox(topic, body string) {
+	db.t.Helper()
+	db.exec("INSERT INTO outbox (topic, body, created_at_ms, due_at_ms) VALUES (?, ?, {now_ms}, 0)", topic, body)
+}
+
+// count takes what follows FROM.
+func (db database) count(rows string, values ...any) (n int64) {
+	db.t.Helper()
+	testenv.Must(db.t, db.DB.Raw("SELECT COUNT(*) FROM "+rows, values...).Scan(&n).Error)
+	return n
+}
+
+// serve starts a process that cannot outlive the test's, and whose last words are shown if the test fails.
+func serve(t *testing.T, cmd *exec.Cmd, secret string) *apptest.Process {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	p := apptest.Start(t, cmd, secret)
+	t.Cleanup(func() {
+		if t.Failed() {
+			lines := slices.DeleteFunc(strings.Split(p.Output(), "\n"), func(line string) bool { return strings.Contains(line, `"INFO","msg":"refused"`) })
+			t.Logf("the log of %s ends:\n%s", p.URL, strings.Join(lines[max(0, len(lines)-20):], "\n"))
+		}
+	})
+	return p
+}

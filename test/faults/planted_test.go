@@ -1,0 +1,115 @@
+//go:build linux
+
+package faults
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"lockstock/internal/apptest"
+	"lockstock/internal/testenv"
+)
+
+var plant = flag.Bool("planted", false, "build the program with each planted bug, and run the fault that should expose it")
+
+// A plantedBug is an edit that the compiler is shown through -overlay. The checkout is not touched.
+type plantedBug struct {
+	name            string
+	file            string // under internal/
+	sound, mistaken string
+	fault           string
+	breaks          promise
+}
+
+func plantedBugs() []plantedBug {
+	return []plantedBug{
+		{
+			name: "failed-commit-taken-for-success", file: "store/transaction.go",
+			sound: "if err != nil && committing {", mistaken: "if committing { return nil }; if false {",
+			fault: "cut-before-commit", breaks: ordersStored,
+		},
+		{
+			name: "no-void-row", file: "shop/replay.go",
+			sound: "order, found, err = s.giveUp(ctx, sub.Token)", mistaken: "return Order{}, tokenInvalid()",
+			fault: "flush-redis", breaks: refusalsFinal,
+		},
+		{
+			name: "tokens-survive-a-restart", file: "token/run.lua",
+			sound: "local run = ", mistaken: "local run = 'constant' or ",
+			fault: "restore-redis", breaks: refusalsFinal,
+		},
+		{
+			name: "stock-commits-before-its-order", file: "stock/write.go",
+			sound: "return d.Save(tx)", mistaken: `tx.Exec("COMMIT"); tx.Exec("START TRANSACTION"); return d.Save(tx)`,
+			fault: "cut-before-commit", breaks: unitsKept,
+		},
+		{
+			name: "sweep-finds-nothing", file: "shop/sweep.go",
+			sound: "s.expireOverdue(ctx, began)", mistaken: "s.expireOverdue(ctx, 0)",
+			fault: "wipe-rabbitmq", breaks: cancelsOnTime,
+		},
+		{
+			name: "events-sent-once-unconfirmed", file: "outbox/relay.go",
+			sound: "broker.Publish(ctx, messages...); err != nil", mistaken: "broker.Publish(ctx, messages...); err != nil && topic != eventsTopic",
+			fault: "black-hole-rabbitmq", breaks: eventsArrive,
+		},
+		{
+			name: "frozen-session-keeps-its-locks", file: "store/mysql.go",
+			sound: ", wait_timeout = 5", mistaken: "",
+			fault: "freeze-at-commit", breaks: sellingResumes,
+		},
+	}
+}
+
+func (b plantedBug) path() string { return filepath.Join(apptest.Root(), "internal", b.file) }
+
+func (b plantedBug) source(t *testing.T) string {
+	text, err := os.ReadFile(b.path())
+	testenv.Must(t, err)
+	if n := strings.Count(string(text), b.sound); n != 1 {
+		t.Fatalf("%s has %q %d times, so %s cannot be planted: bring planted_test.go up to date", b.file, b.sound, n, b.name)
+	}
+	return strings.Replace(string(text), b.sound, b.mistaken, 1)
+}
+
+func (b plantedBug) build(t *testing.T) (binary string) {
+	dir := t.TempDir()
+	edited, overlay, binary := filepath.Join(dir, "edited"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "lockstock")
+	replacements, err := json.Marshal(map[string]map[string]string{"Replace": {b.path(): edited}})
+	testenv.Must(t, err)
+	testenv.Must(t, os.WriteFile(edited, []byte(b.source(t)), 0o600))
+	testenv.Must(t, os.WriteFile(overlay, replacements, 0o600))
+	if output, err := exec.Command("go", "build", "-overlay", overlay, "-o", binary, "lockstock/cmd/lockstock").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return binary
+}
+
+// TestPlantedBugs shows that each check can fail. Without -planted it only makes sure that each bug still has its place.
+func TestPlantedBugs(t *testing.T) {
+	for _, bug := range plantedBugs() {
+		bug.source(t)
+	}
+	if !*plant {
+		return
+	}
+	s := ownStack(t)
+	for _, bug := range plantedBugs() {
+		t.Run(bug.name, func(t *testing.T) {
+			faults := slices.DeleteFunc(allFaults(), func(f fault) bool { return f.name != bug.fault })
+			p := plan{seed: *seed, strategy: "pessimistic", lockTTL: shortLease, binary: bug.build(t), faults: faults}
+			cases := play(t, s, p, func(fault, time.Duration) {})[bug.breaks]
+			if len(cases) == 0 {
+				t.Fatalf("after %s, the suite still finds that %s", bug.fault, bug.breaks)
+			}
+			t.Logf("caught: it does not hold that %s: %s", bug.breaks, cases[0])
+		})
+	}
+}

@@ -1,0 +1,134 @@
+//go:build linux
+
+package faults
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"lockstock/internal/apptest"
+	"lockstock/internal/store"
+	"lockstock/internal/testenv"
+)
+
+const (
+	resumeWithin = 15 * time.Second
+	// The next two end a test that is stuck, and measure nothing.
+	giveUpAfter  = 90 * time.Second
+	settleWithin = 30 * time.Second
+)
+
+// A plan says how a round's shop is set up, and what befalls it.
+type plan struct {
+	seed     uint64
+	strategy string
+	lockTTL  time.Duration
+	binary   string // empty for the program as it stands
+	faults   []fault
+}
+
+// A round is one shop that meets several faults in turn, so that damage can add up.
+type round struct {
+	plan
+	t          *testing.T
+	stack      *stack
+	deployment *apptest.Deployment
+	db         database
+	instances  [2]*instance
+	subscriber *subscriber
+	journal    journal
+
+	choices *rand.Rand
+	visits  atomic.Uint64
+	busy    sync.WaitGroup // customers
+	ctx     context.Context
+	end     context.CancelFunc // sends the customers home
+
+	// About the current fault.
+	opened  store.Time     // when the doors were
+	slowest time.Duration  // of the resumptions
+	missed  *[2]store.Time // the period whose events were wiped
+
+	mu       sync.Mutex
+	breaches map[promise][]string
+}
+
+// play runs a plan until a promise is broken, and returns the breaches. It calls survived after each fault that broke none.
+func play(t *testing.T, s *stack, p plan, survived func(fault, time.Duration)) map[promise][]string {
+	r := newRound(t, s, p)
+	for _, f := range p.faults {
+		r.opened, r.slowest, r.missed = now(), 0, nil
+		closeDoors := r.openDoors()
+		r.pause(400*time.Millisecond, 900*time.Millisecond)
+		f.strike(r, r.choices.IntN(2))
+		healed := time.Now()
+		r.mustSell(healed, r.instances[:]...)
+		closeDoors()
+		r.check()
+		if len(r.breaches) > 0 {
+			load, _ := os.ReadFile("/proc/loadavg") // it helps to tell a slow shop from a starved one
+			t.Logf("%s broke a promise, at a load average of %s", f.name, load)
+			break
+		}
+		for _, in := range r.instances {
+			awaitReady(t, in.site())
+		}
+		t.Logf("%-22s lasted %4.1f s, resumed in %4.1f s, settled in %4.1f s; %d tokens so far",
+			f.name, healed.Sub(r.opened.UTC()).Seconds(), r.slowest.Seconds(), time.Since(healed).Seconds(), len(r.journal.purchases))
+		survived(f, r.slowest)
+	}
+	return r.breaches
+}
+
+func newRound(t *testing.T, s *stack, p plan) *round {
+	r := &round{
+		plan: p, t: t, stack: s, deployment: apptest.NewDeployment(t), choices: rand.New(rand.NewPCG(p.seed, 0)),
+		journal:  journal{purchases: map[string]*purchase{}, stocked: map[string]int64{}},
+		breaches: map[promise][]string{},
+	}
+	// The sweep would hide a lost message, so it runs only where messages are meant to be lost.
+	sweep := "0"
+	for _, f := range p.faults {
+		if f.losesMessages {
+			sweep = "1s"
+		}
+	}
+	for i := range r.instances {
+		r.instances[i] = newInstance(t, r.deployment, p.binary, "LOCKSTOCK_STRATEGY="+p.strategy,
+			"LOCKSTOCK_LOCK_TTL="+p.lockTTL.String(), "LOCKSTOCK_ORDER_TIMEOUT=1s", "LOCKSTOCK_SWEEP_INTERVAL="+sweep)
+		awaitReady(t, r.instances[i].site())
+	}
+	r.db, r.subscriber = openDatabase(t, r.deployment), subscribe(t, r.deployment.Namespace)
+	r.ctx, r.end = context.WithCancel(t.Context())
+	t.Cleanup(r.busy.Wait)
+	r.stock(bread, 1_000_000)
+	r.stock(milk, 1_000_000)
+	r.stock(scarce, 5)
+	r.stock(limited, 1000, apptest.OpenFlash(fmt.Sprintf(`"per_buyer":%d`, perBuyer)))
+	return r
+}
+
+func (r *round) stock(sku string, units int64, more ...string) {
+	r.instances[0].site().Stock(sku, units, more...)
+	r.journal.addStock(sku, units)
+}
+
+// pause is how long a fault lasts, or the calm before it.
+func (r *round) pause(least, most time.Duration) {
+	sleep(r.ctx, least+time.Duration(r.choices.Int64N(int64(most-least))))
+}
+
+// await waits for a fault to take hold.
+func (r *round) await(what string, holds func() bool) {
+	r.t.Helper()
+	testenv.Eventually(r.t, what, func() bool { return r.ctx.Err() != nil || holds() })
+}
+
+// now is also the database's time, since the servers run on this machine.
+func now() store.Time { return store.TimeOf(time.Now()) }
