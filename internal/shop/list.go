@@ -52,12 +52,15 @@ func parseCursor(cursor, list string) (*position, error) {
 	return &p, nil
 }
 
-// A list is what differs between one paged list and another.
+// A list is what differs between one paged list and another. On the first page, after is nil.
 type list[Row any] struct {
 	name       string
-	query      func(db *gorm.DB, after *position) *gorm.DB // after is nil for the first page
-	complete   func(db *gorm.DB, rows []Row) error         // optional
+	query      func(db *gorm.DB, after *position) *gorm.DB
 	positionOf func(Row) position
+
+	// These are optional.
+	horizon  func(db *gorm.DB, after *position) (*position, error) // runs first: where query will stop looking, or nil
+	complete func(db *gorm.DB, rows []Row) error
 }
 
 func (l list[Row]) page(ctx context.Context, s *Shop, paging Paging) (page Page[Row], err error) {
@@ -68,25 +71,39 @@ func (l list[Row]) page(ctx context.Context, s *Shop, paging Paging) (page Page[
 	if err != nil {
 		return page, err
 	}
-	limit, more := int(paging.Limit), false
-	err = s.briefly(ctx, func(db *gorm.DB) error {
-		err := l.query(db, after).Limit(limit + 1).Find(&page.Items).Error
-		if more = len(page.Items) > limit; more {
-			page.Items = page.Items[:limit]
-		}
-		if err != nil || l.complete == nil {
-			return err
-		}
-		return l.complete(db, page.Items)
+	var next *position
+	err = s.briefly(ctx, func(db *gorm.DB) (err error) {
+		page.Items, next, err = l.read(db, after, int(paging.Limit))
+		return err
 	})
-	if err != nil || !more {
+	if err != nil || next == nil {
 		return page, err
 	}
-	last := l.positionOf(page.Items[limit-1])
-	last.List = l.name
-	cursor, err := last.cursor()
+	next.List = l.name
+	cursor, err := next.cursor()
 	page.NextCursor = &cursor
 	return page, err
+}
+
+// read returns the rows of a page, and the position that the next page starts after, if there is one.
+func (l list[Row]) read(db *gorm.DB, after *position, limit int) (rows []Row, next *position, err error) {
+	if l.horizon != nil {
+		if next, err = l.horizon(db, after); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := l.query(db, after).Limit(limit + 1).Find(&rows).Error; err != nil {
+		return nil, nil, err
+	}
+	more := len(rows) > limit
+	rows = rows[:min(len(rows), limit)]
+	if l.complete != nil {
+		err = l.complete(db, rows)
+	}
+	if more {
+		next = new(l.positionOf(rows[limit-1]))
+	}
+	return rows, next, err
 }
 
 // from sets a query's tables as they are written, joins and index hints included.

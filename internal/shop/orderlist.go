@@ -1,13 +1,20 @@
 package shop
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"lockstock/internal/store"
 )
+
+// maxSifted bounds the orders that one page looks at. No index serves every combination of filters, and one more
+// would slow every order, so a page that has sifted this many stops short and says where to go on.
+const maxSifted = 5000
 
 // OrderFilter narrows the list of orders. An empty field does not narrow it.
 type OrderFilter struct {
@@ -20,16 +27,49 @@ type OrderFilter struct {
 // Period runs from From up to, but not including, Before. Either end can be open.
 type Period struct{ From, Before *store.Time }
 
-func (p Period) isSet() bool { return p.From != nil || p.Before != nil }
+func (p Period) isSet() bool { return p != Period{} }
+
+// ends returns the first and last millisecond. The first is never 0, which is a void row's time placed.
+func (p Period) ends() (first, last int64) {
+	first, last = 1, math.MaxInt64
+	if p.From != nil {
+		first = max(first, int64(*p.From))
+	}
+	if p.Before != nil {
+		last = int64(*p.Before) - 1
+	}
+	return first, last
+}
+
+func (f OrderFilter) check() error {
+	if !slices.Contains([]Status{"", Pending, Paid, Cancelled}, f.Status) {
+		return InvalidField("status", "be pending, paid or cancelled")
+	}
+	ifGiven := func(field, id string) error {
+		if id == "" {
+			return nil
+		}
+		return checkID(field, id)
+	}
+	return cmp.Or(ifGiven("buyer", f.Buyer), ifGiven("sku", f.SKU), ifGiven("payment_reference", f.PaymentReference))
+}
 
 // Orders lists orders, latest placed first, or latest closed first if the filter is on that time.
+// Under several filters a page can be short, or empty, and not be the last.
 func (s *Shop) Orders(ctx context.Context, filter OrderFilter, paging Paging) (Page[Order], error) {
-	if !slices.Contains([]Status{"", Pending, Paid, Cancelled}, filter.Status) {
-		return Page[Order]{}, InvalidField("status", "be pending, paid or cancelled")
+	if err := filter.check(); err != nil {
+		return Page[Order]{}, err
 	}
+	var w walk
 	orders := list[Order]{
-		name:       "orders",
-		query:      func(db *gorm.DB, after *position) *gorm.DB { return s.orderQuery(db, filter, after) },
+		name: "orders",
+		horizon: func(db *gorm.DB, after *position) (_ *position, err error) {
+			if w, err = s.walkFor(db, filter); err == nil && !w.few && w.rest != (OrderFilter{}) {
+				w.until, err = w.horizon(db, after)
+			}
+			return w.until, err
+		},
+		query:      func(db *gorm.DB, after *position) *gorm.DB { return w.orders(db, after) },
 		complete:   complete,
 		positionOf: func(o Order) position { return position{Number: int64(o.CreatedAt), Key: o.No} },
 	}
@@ -40,67 +80,111 @@ func (s *Shop) Orders(ctx context.Context, filter OrderFilter, paging Paging) (P
 	return orders.page(ctx, s, paging)
 }
 
-// A walk is a way through the orders, o, along one index.
+// A walk is a way to the orders, o, along one index. The index is named, because the optimizer
+// can choose one that reads every earlier page again.
 type walk struct {
-	tables         string
-	placed         string // the column for the time placed
-	hasSKU         string // the condition that an order has a line of a SKU
-	time, tieBreak string // the columns that sort it
+	index, joins   string
+	key            []clause.Expr // what the index narrows, besides the time
+	time, tieBreak string        // the columns that sort the list
+	period         Period        // of that time
+	rest           OrderFilter   // what has to be checked order by order
+	few            bool          // it reaches so few orders that they can be sorted, and need no horizon
+	until          *position     // the horizon: the last order that this page looks at
 }
 
-// walkFor picks the index that narrows the filter most. Left to itself, the optimizer can choose
-// one that reads every earlier page again.
-func (s *Shop) walkFor(f OrderFilter) walk {
-	use := s.options.Store.UseIndex
-	const thenOrders = " {then_join} {orders} o ON o.order_no = "
-	w := walk{
-		placed: "o.created_at_ms", time: "o.created_at_ms", tieBreak: "o.order_no",
-		hasSKU: "(SELECT COUNT(*) FROM {order_items} i {by_key} WHERE i.order_no = o.order_no AND i.sku = ?) > 0",
+const thenOrders = " {then_join} {orders} o ON o.order_no = "
+
+// walkFor picks the index that narrows the filter most.
+func (s *Shop) walkFor(db *gorm.DB, f OrderFilter) (walk, error) {
+	w := s.walkByTimePlaced(f)
+	if !f.Closed.isSet() {
+		return w, nil
+	}
+	if !w.few && f != (OrderFilter{Closed: f.Closed}) {
+		horizon, err := w.horizon(db, nil)
+		if err != nil {
+			return w, err
+		}
+		if w.few = horizon == nil; w.few {
+			w.joins += " {then_join} {closings} c ON c.order_no = o.order_no"
+		}
+	}
+	if w.few {
+		w.key = append(w.key, within(w.time, w.period))
+	} else {
+		w = walk{index: "{closings} c " + s.options.Store.UseIndex("closings_by_time"), joins: thenOrders + "c.order_no", rest: f}
+	}
+	w.time, w.tieBreak, w.period, w.rest.Closed = "c.closed_at_ms", "c.order_no", f.Closed, Period{}
+	return w, nil
+}
+
+func (s *Shop) walkByTimePlaced(f OrderFilter) walk {
+	w := walk{time: "o.created_at_ms", tieBreak: "o.order_no", period: f.Placed, rest: f}
+	along := func(table, index string, key ...clause.Expr) {
+		w.index, w.key, w.rest.Placed = table+" "+s.options.Store.UseIndex(index), key, Period{}
 	}
 	switch {
 	case f.PaymentReference != "":
-		w.tables = "{closings} c " + use("closings_by_reference") + thenOrders + "c.order_no"
-	case f.Buyer != "" && f.Closed.isSet():
-		w.tables = "{orders} o " + use("orders_by_buyer") + " {then_join} {closings} c ON c.order_no = o.order_no"
-	case f.Closed.isSet():
-		w.tables = "{closings} c " + use("closings_by_time") + thenOrders + "c.order_no"
+		along("{closings} c", "closings_by_reference", gorm.Expr("c.payment_reference = ?", f.PaymentReference))
+		w.joins, w.few = thenOrders+"c.order_no", true
 	case f.Buyer != "":
-		w.tables = "{orders} o " + use("orders_by_buyer")
-	case f.SKU != "":
-		w = walk{
-			tables: "{order_items} i " + use("order_items_by_sku") + thenOrders + "i.order_no",
-			placed: "i.created_at_ms", time: "i.created_at_ms", tieBreak: "i.order_no", hasSKU: "i.sku = ?",
-		}
+		along("{orders} o", "orders_by_buyer", gorm.Expr("o.buyer = ?", f.Buyer))
+		w.rest.Buyer = ""
+	case f.SKU != "" && f.Status != Pending: // pending orders do not pile up, as a SKU's do
+		along("{order_items} i", "order_items_by_sku", gorm.Expr("i.sku = ?", f.SKU))
+		w.joins, w.time, w.tieBreak, w.rest.SKU = thenOrders+"i.order_no", "i.created_at_ms", "i.order_no", ""
 	case f.Status != "":
-		w.tables = "{orders} o " + use("orders_by_status")
+		along("{orders} o", "orders_by_status", gorm.Expr("o.status = ?", f.Status))
+		w.rest.Status = ""
 	default:
-		w.tables = "{orders} o " + use("orders_by_time")
-	}
-	if f.Closed.isSet() {
-		w.time, w.tieBreak = "c.closed_at_ms", "c.order_no"
+		along("{orders} o", "orders_by_time")
 	}
 	return w
 }
 
-func (s *Shop) orderQuery(db *gorm.DB, f OrderFilter, after *position) *gorm.DB {
-	w := s.walkFor(f)
-	db = from(db, w.tables).Select("o.*").Order(w.time + " DESC, " + w.tieBreak + " DESC").
-		Where("o.created_at_ms > 0") // a void row has no time placed
-	narrow := func(applies bool, condition string, values ...any) {
+func within(column string, period Period) clause.Expr {
+	first, last := period.ends()
+	return gorm.Expr(column+" BETWEEN ? AND ?", first, last)
+}
+
+// stretch is the part of the walk between a position and the horizon. It folds both into the period,
+// since SQLite seeks by only one bound at each end of an index.
+func (w walk) stretch(db *gorm.DB, after *position) *gorm.DB {
+	first, last := w.period.ends()
+	if after != nil {
+		last = min(last, after.Number)
+		db = db.Where("("+w.time+" = ? AND "+w.tieBreak+" >= ?) IS FALSE", after.Number, after.Key)
+	}
+	if w.until != nil {
+		first = max(first, w.until.Number)
+		db = db.Where("("+w.time+" = ? AND "+w.tieBreak+" < ?) IS FALSE", w.until.Number, w.until.Key)
+	}
+	for _, condition := range w.key {
+		db = db.Where(condition)
+	}
+	return db.Where(w.time+" BETWEEN ? AND ?", first, last).Order(w.time + " DESC, " + w.tieBreak + " DESC")
+}
+
+// horizon reads only the index. It returns nil if the walk ends sooner.
+func (w walk) horizon(db *gorm.DB, after *position) (*position, error) {
+	var found []position
+	err := w.stretch(from(db, w.index), after).Select(w.time + " AS number, " + w.tieBreak + " AS `key`").Offset(maxSifted - 1).Limit(1).Scan(&found).Error
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], err
+}
+
+func (w walk) orders(db *gorm.DB, after *position) *gorm.DB {
+	db = w.stretch(from(db, w.index+w.joins), after).Select("o.*")
+	sift := func(applies bool, condition clause.Expr) {
 		if applies {
-			db = db.Where(condition, values...)
+			db = db.Where(condition)
 		}
 	}
-	narrow(f.Status != "", "o.status = ?", f.Status)
-	narrow(f.Buyer != "", "o.buyer = ?", f.Buyer)
-	narrow(f.SKU != "", w.hasSKU, f.SKU)
-	narrow(f.PaymentReference != "", "c.payment_reference = ?", f.PaymentReference)
-	narrow(f.Placed.From != nil, w.placed+" >= ?", f.Placed.From)
-	narrow(f.Placed.Before != nil, w.placed+" < ?", f.Placed.Before)
-	narrow(f.Closed.From != nil, "c.closed_at_ms >= ?", f.Closed.From)
-	narrow(f.Closed.Before != nil, "c.closed_at_ms < ?", f.Closed.Before)
-	if after != nil {
-		db = db.Where(w.time+" <= ?", after.Number).Where(w.time+" < ? OR "+w.tieBreak+" < ?", after.Number, after.Key)
-	}
+	sift(w.rest.Status != "", gorm.Expr("o.status = ?", w.rest.Status))
+	sift(w.rest.Buyer != "", gorm.Expr("o.buyer = ?", w.rest.Buyer))
+	sift(w.rest.Placed.isSet(), within("o.created_at_ms", w.rest.Placed))
+	sift(w.rest.SKU != "", gorm.Expr("(SELECT COUNT(*) FROM {order_items} l {by_key} WHERE l.order_no = o.order_no AND l.sku = ?) > 0", w.rest.SKU))
 	return db
 }
