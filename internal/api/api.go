@@ -8,10 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"strings"
-	"time"
 
-	"github.com/gin-contrib/cors"
 	"github.com/gin-gonic/gin"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -95,6 +92,7 @@ func (a *API) addRoutes() {
 	a.GET("/healthz", func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })
 	a.GET("/readyz", a.ready)
 	a.GET("/metrics", gin.WrapH(promhttp.HandlerFor(a.options.Metrics.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})))
+	a.addReference()
 
 	a.NoRoute(func(c *gin.Context) {
 		refuse(c, &shop.Refusal{Code: shop.NotFound, Detail: "There is no such route. /docs lists them."})
@@ -110,21 +108,6 @@ func (a *API) ready(c *gin.Context) {
 		status = http.StatusServiceUnavailable
 	}
 	answer(c, status, readiness, nil)
-}
-
-func allowOrigins(origins []string) gin.HandlerFunc {
-	check := cors.New(cors.Config{
-		AllowOrigins:  origins,
-		AllowMethods:  []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
-		AllowHeaders:  []string{"Authorization", "Content-Type", requestIDHeader},
-		ExposeHeaders: []string{"Retry-After", requestIDHeader},
-		MaxAge:        2 * time.Hour,
-	})
-	return func(c *gin.Context) {
-		if strings.HasPrefix(c.Request.URL.Path, "/v1/") {
-			check(c)
-		}
-	}
 }
 
 // Close writes the log lines that are still waiting.

@@ -133,4 +133,9 @@ func fieldAt(pointer jsontext.Pointer) string {
 }
 
 // shorten bounds a name of the caller's own making, before it is quoted back or logged.
-func shorten(name string) string { return fmt.Sprintf("%.100s", name) }
+func shorten(name string) string {
+	if len(name) <= 100 {
+		return name
+	}
+	return fmt.Sprintf("%.100s", name)
+}

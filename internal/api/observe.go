@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -51,6 +52,7 @@ func (a *API) record(c *gin.Context, e *exchange, took time.Duration) {
 	}
 	if e.refusal != nil {
 		outcome = string(e.refusal.Code)
+		e.sku = shorten(cmp.Or(e.refusal.SKU, e.sku)) // before the line waits: a refused SKU can be a megabyte long
 		a.refusals.add(refusalLine{time.Now(), route, e})
 	} else if ctx := c.Request.Context(); a.options.Log.Enabled(ctx, slog.LevelDebug) {
 		a.options.Log.DebugContext(ctx, "answered", "request_id", e.id, "route", route, "buyer", e.caller.Name, "status", c.Writer.Status(), "took", took)

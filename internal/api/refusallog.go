@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -57,8 +56,7 @@ func (l *refusalLog) flush() {
 
 	for _, line := range lines {
 		record := slog.NewRecord(line.at, slog.LevelInfo, "refused", 0)
-		record.Add("request_id", line.id, "route", line.route, "buyer", line.caller.Name,
-			"sku", shorten(cmp.Or(line.refusal.SKU, line.sku)), "code", line.refusal.Code)
+		record.Add("request_id", line.id, "route", line.route, "buyer", line.caller.Name, "sku", line.sku, "code", line.refusal.Code)
 		if line.refusal.Code == shop.Busy || line.refusal.Code == shop.Unavailable {
 			record.Level = slog.LevelWarn
 			record.Add("error", line.cause)

@@ -35,7 +35,7 @@ type Caller struct {
 const maxNameChars = 64
 
 func (c Caller) check() error {
-	if c.Name == "" || utf8.RuneCountInString(c.Name) > maxNameChars || strings.ContainsFunc(c.Name, unicode.IsControl) {
+	if c.Name == "" || utf8.RuneCountInString(c.Name) > maxNameChars || !utf8.ValidString(c.Name) || strings.ContainsFunc(c.Name, unicode.IsControl) {
 		return fmt.Errorf("the user (sub) must be 1 to %d characters, none of them a control character", maxNameChars)
 	}
 	if c.Role != Buyer && c.Role != Payments && c.Role != Admin {
@@ -102,6 +102,8 @@ func (v *Verifier) Verify(bearer string) (Caller, error) {
 		return Caller{}, errors.New("its nbf is still to come")
 	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
 		return Caller{}, errors.New("it has no exp")
+	case errors.Is(err, jwt.ErrTokenMalformed):
+		return Caller{}, errors.New("it is not a JWT whose sub and role are strings and whose exp is a number")
 	case err != nil:
 		return Caller{}, errors.New("it is not an HS256 JWT signed with this shop's secret")
 	}

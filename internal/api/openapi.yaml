@@ -1,0 +1,883 @@
+openapi: 3.0.3
+info:
+  title: Lockstock
+  version: "1"
+  description: |
+    Orders and inventory that never oversell.
+
+    To send requests from this page, press **Authorize** and paste what `lockstock jwt --user alice` prints.
+    Add `--role admin` or `--role payments` for those routes, and `--data lockstock-data` for a demo.
+
+    **The retry rule.** After a timeout, a dropped connection, a 503 or `token_in_use`, send the same request again.
+    An order ends as exactly one order or a final refusal.
+
+    Bodies are JSON in UTF-8, of 1 MiB at most, and an unknown field is refused. Money is in minor units.
+    Times are RFC 3339, with any offset in and UTC out. IDs compare exactly. Lengths are in characters.
+    The examples of each refusal are all the codes that it can have.
+servers:
+  - url: /
+security:
+  - bearer: []
+tags:
+  - {name: Orders, description: "Take a token, submit it, then pay or cancel."}
+  - {name: Catalogue, description: SKUs and their stock.}
+  - {name: Cart, description: A cart holds no stock.}
+  - {name: Service, description: These need no bearer.}
+
+paths:
+  /v1/order-tokens:
+    post:
+      tags: [Orders]
+      operationId: issueToken
+      summary: Take an order token (buyer)
+      description: A token is the right to one order, and becomes its number. It is good for 30 minutes. A buyer can hold 1,000 unspent.
+      responses:
+        "201":
+          description: A new token.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Token"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "429": {$ref: "#/components/responses/TooManyTokens"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/orders:
+    post:
+      tags: [Orders]
+      operationId: submitOrder
+      summary: Place an order (buyer)
+      description: |
+        Reserves stock for all the lines or none, at the SKUs' prices. Lines of one SKU add up.
+        A refusal about the goods spends the token, so the next try takes a new one. `invalid` does not.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Submission"}
+            examples:
+              items:
+                value:
+                  token: PASTE-A-TOKEN-HERE
+                  items: [{sku: mug, quantity: 2}]
+                  receiver: {name: Alice, mobile: 555-0100, address: 1 High Street}
+              from_cart:
+                value:
+                  token: PASTE-A-TOKEN-HERE
+                  from_cart: true
+                  expected_total: 2400
+                  receiver: {name: Alice, mobile: 555-0100}
+      responses:
+        "201": {$ref: "#/components/responses/Order"}
+        "200":
+          description: A repeat. The order that this token made, as it now stands.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Order"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: The goods cannot be had, or an earlier request with this token may still be running.
+          headers:
+            Retry-After:
+              description: Seconds to wait. Only with `token_in_use`.
+              schema: {type: integer}
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Refusal"}
+              examples:
+                sold_out: {$ref: "#/components/examples/sold_out"}
+                not_on_sale: {$ref: "#/components/examples/not_on_sale"}
+                limit_exceeded: {$ref: "#/components/examples/limit_exceeded"}
+                price_changed: {$ref: "#/components/examples/price_changed"}
+                token_in_use: {$ref: "#/components/examples/token_in_use"}
+        "410": {$ref: "#/components/responses/TokenInvalid"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/IdempotencyMismatch"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+    get:
+      tags: [Orders]
+      operationId: listOrders
+      summary: List orders (a buyer's own; all for admin)
+      description: |
+        Latest placed first, or latest closed first with `closed_from` or `closed_before`. An order must match every filter.
+        Under several filters a page can be short, or empty, and not be the last: go on until `next_cursor` is null.
+      parameters:
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
+        - {name: buyer, in: query, description: A buyer can name only themselves., schema: {$ref: "#/components/schemas/ID"}}
+        - {name: sku, in: query, description: Has a line of this SKU., schema: {$ref: "#/components/schemas/ID"}}
+        - {name: payment_reference, in: query, schema: {$ref: "#/components/schemas/ID"}}
+        - {name: placed_from, in: query, description: Placed at or after., schema: {$ref: "#/components/schemas/Time"}}
+        - {name: placed_before, in: query, schema: {$ref: "#/components/schemas/Time"}}
+        - {name: closed_from, in: query, description: Paid or cancelled at or after., schema: {$ref: "#/components/schemas/Time"}}
+        - {name: closed_before, in: query, schema: {$ref: "#/components/schemas/Time"}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of orders.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/OrderPage"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/orders/{order_no}:
+    parameters:
+      - $ref: "#/components/parameters/OrderNo"
+    get:
+      tags: [Orders]
+      operationId: getOrder
+      summary: Read an order (its buyer, payments, admin)
+      description: Another buyer's order is `not_found`.
+      responses:
+        "200": {$ref: "#/components/responses/Order"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/orders/{order_no}/cancel:
+    parameters:
+      - $ref: "#/components/parameters/OrderNo"
+    post:
+      tags: [Orders]
+      operationId: cancelOrder
+      summary: Cancel an order (its buyer, admin)
+      description: Its units become available again. Cancelling again changes nothing.
+      responses:
+        "200": {$ref: "#/components/responses/Order"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: The order is paid.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Refusal"}
+              examples:
+                already_paid: {$ref: "#/components/examples/already_paid"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/orders/{order_no}/payment:
+    parameters:
+      - $ref: "#/components/parameters/OrderNo"
+    post:
+      tags: [Orders]
+      operationId: payOrder
+      summary: Report a payment (payments, admin)
+      description: |
+        A pending order can be paid, even past `expires_at`. The same reference again changes nothing.
+        A payment that gets 409 or 422 is kept in `/v1/refused-payments`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Payment"}
+      responses:
+        "200": {$ref: "#/components/responses/Order"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: The order is cancelled, or paid under another reference. Refund this payment.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Refusal"}
+              examples:
+                order_cancelled: {$ref: "#/components/examples/order_cancelled"}
+                already_paid: {$ref: "#/components/examples/already_paid"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422":
+          description: The amount is not the order's total.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Refusal"}
+              examples:
+                amount_mismatch: {$ref: "#/components/examples/amount_mismatch"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/refused-payments:
+    get:
+      tags: [Orders]
+      operationId: listRefusedPayments
+      summary: List refused payments (admin)
+      description: Newest first. Each is money that someone is owed. One that went on to pay its order is left out.
+      parameters:
+        - {name: order_no, in: query, schema: {$ref: "#/components/schemas/ID"}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of refused payments.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RefusedPaymentPage"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/skus:
+    get:
+      tags: [Catalogue]
+      operationId: listSKUs
+      summary: List SKUs (anyone)
+      description: In the byte order of their IDs.
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of SKUs.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SKUPage"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/skus/{sku}:
+    parameters:
+      - $ref: "#/components/parameters/SKU"
+    get:
+      tags: [Catalogue]
+      operationId: getSKU
+      summary: Read a SKU (anyone)
+      responses:
+        "200": {$ref: "#/components/responses/SKU"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+    put:
+      tags: [Catalogue]
+      operationId: putSKU
+      summary: Make a SKU, or replace its terms (admin)
+      description: 201 if it is new. A field that is left out goes back to its default. Stock never changes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Offer"}
+            examples:
+              plain:
+                value: {name: Enamel mug, price: 1200}
+              flash:
+                value:
+                  name: Enamel mug (flash sale)
+                  price: 600
+                  flash: {starts_at: "2030-01-01T12:00:00Z", ends_at: "2030-01-01T13:00:00Z", per_buyer: 1, order_timeout: 5m}
+      responses:
+        "200": {$ref: "#/components/responses/SKU"}
+        "201": {$ref: "#/components/responses/SKU"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+    patch:
+      tags: [Catalogue]
+      operationId: patchSKU
+      summary: Change some of a SKU's terms (admin)
+      description: A JSON merge patch (RFC 7396). A field that is left out stays, and null removes one. The result must be what PUT would take.
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: "#/components/schemas/OfferPatch"}
+          application/json:
+            schema: {$ref: "#/components/schemas/OfferPatch"}
+      responses:
+        "200": {$ref: "#/components/responses/SKU"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/skus/{sku}/adjustments:
+    parameters:
+      - $ref: "#/components/parameters/SKU"
+    post:
+      tags: [Catalogue]
+      operationId: adjustStock
+      summary: Add units or take them away (admin)
+      description: 201 when it is applied. The same `id` for this SKU again gets 200, and is applied once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Change"}
+      responses:
+        "200": {$ref: "#/components/responses/Adjustment"}
+        "201": {$ref: "#/components/responses/Adjustment"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: It would take `available` below 0.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Refusal"}
+              examples:
+                sold_out: {$ref: "#/components/examples/sold_out"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/IdempotencyMismatch"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+    get:
+      tags: [Catalogue]
+      operationId: listAdjustments
+      summary: List a SKU's adjustments (admin)
+      description: Newest first.
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of adjustments.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AdjustmentPage"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/cart:
+    get:
+      tags: [Cart]
+      operationId: getCart
+      summary: Read the cart (buyer)
+      responses:
+        "200": {$ref: "#/components/responses/Cart"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/cart/items/{sku}:
+    parameters:
+      - $ref: "#/components/parameters/SKU"
+    put:
+      tags: [Cart]
+      operationId: putCartLine
+      summary: Add a line, or replace it (buyer)
+      description: A 201st line is `invalid`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Pick"}
+      responses:
+        "200": {$ref: "#/components/responses/Cart"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+    delete:
+      tags: [Cart]
+      operationId: deleteCartLine
+      summary: Remove a line (buyer)
+      responses:
+        "204": {description: "The line is gone, or was never there."}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /healthz:
+    get:
+      tags: [Service]
+      operationId: getHealth
+      summary: Is the process alive?
+      security: []
+      responses:
+        "200":
+          description: It is.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [alive]
+                properties:
+                  alive: {type: boolean}
+
+  /readyz:
+    get:
+      tags: [Service]
+      operationId: getReadiness
+      summary: Could an order be placed?
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Readiness"}
+        "503": {$ref: "#/components/responses/Readiness"}
+
+  /metrics:
+    get:
+      tags: [Service]
+      operationId: getMetrics
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200":
+          description: The metrics of this instance.
+          content:
+            text/plain: {}
+
+  /openapi.json:
+    get:
+      tags: [Service]
+      operationId: getOpenAPI
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.0.
+          content:
+            application/json: {}
+
+  /docs:
+    get:
+      tags: [Service]
+      operationId: getDocs
+      summary: This document as a page
+      security: []
+      responses:
+        "200":
+          description: A page that needs no internet.
+          content:
+            text/html: {}
+
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      bearerFormat: JWT
+      description: HS256. `sub` is the caller, in 1 to 64 characters. `exp` is required. `role` is `payments`, `admin`, or absent for a buyer.
+
+  parameters:
+    SKU:
+      {name: sku, in: path, required: true, example: mug, schema: {$ref: "#/components/schemas/ID"}}
+    OrderNo:
+      {name: order_no, in: path, required: true, schema: {$ref: "#/components/schemas/OrderNo"}}
+    Limit:
+      {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}}
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before, with the same filters.
+      allowEmptyValue: true
+      schema: {type: string}
+
+  schemas:
+    ID: {type: string, minLength: 1, maxLength: 64, description: Any text without control characters.}
+    OrderNo: {type: string, maxLength: 32, description: The token that the order was submitted with.}
+    Name: {type: string, minLength: 1, maxLength: 200, description: Not blank.}
+    Money: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: Minor units.}
+    Quantity: {type: integer, minimum: 1, maximum: 1000000}
+    Units: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991}
+    Delta: {type: integer, format: int64, minimum: -9007199254740991, maximum: 9007199254740991, description: Not 0.}
+    Time: {type: string, format: date-time}
+    Status: {type: string, enum: [pending, paid, cancelled]}
+    NextCursor: {type: string, nullable: true, description: Null on the last page., example: null}
+
+    Flash:
+      type: object
+      description: The SKU sells from `starts_at` until just before `ends_at`. `starts_at` identifies the window.
+      additionalProperties: false
+      required: [starts_at, ends_at]
+      properties:
+        starts_at: {$ref: "#/components/schemas/Time"}
+        ends_at: {$ref: "#/components/schemas/Time"}
+        per_buyer: &perBuyer
+          {type: integer, format: int64, nullable: true, minimum: 1, maximum: 9007199254740991, description: The most units in one buyer's pending and paid orders of this window.}
+        order_timeout: &orderTimeout
+          {type: string, nullable: true, maxLength: 32, description: "The time to pay, from 1s to 168h.", example: 15m}
+    Offer:
+      type: object
+      additionalProperties: false
+      required: [name, price]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        price: {$ref: "#/components/schemas/Money"}
+        on_sale: {type: boolean, default: true}
+        flash: {$ref: "#/components/schemas/Flash"}
+    OfferPatch:
+      type: object
+      additionalProperties: false
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        price: {$ref: "#/components/schemas/Money"}
+        on_sale: {type: boolean, nullable: true}
+        flash:
+          type: object
+          nullable: true
+          additionalProperties: false
+          properties:
+            starts_at: {$ref: "#/components/schemas/Time"}
+            ends_at: {$ref: "#/components/schemas/Time"}
+            per_buyer: *perBuyer
+            order_timeout: *orderTimeout
+      example: {on_sale: false}
+    SKU:
+      type: object
+      required: [sku, name, price, on_sale, available, reserved, sold]
+      properties:
+        sku: {$ref: "#/components/schemas/ID"}
+        name: {$ref: "#/components/schemas/Name"}
+        price: {$ref: "#/components/schemas/Money"}
+        on_sale: {type: boolean}
+        flash: {$ref: "#/components/schemas/Flash"}
+        available: {$ref: "#/components/schemas/Units"}
+        reserved: {$ref: "#/components/schemas/Units"}
+        sold: {$ref: "#/components/schemas/Units"}
+      example: {sku: mug, name: Enamel mug, price: 1200, on_sale: true, available: 95, reserved: 2, sold: 3}
+
+    Change:
+      type: object
+      additionalProperties: false
+      required: [id, delta]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        delta: {$ref: "#/components/schemas/Delta"}
+        reason: {type: string, maxLength: 200}
+      example: {id: delivery-1042, delta: 50, reason: restock}
+    Adjustment:
+      type: object
+      required: [sku, id, delta, created_by, created_at]
+      properties:
+        sku: {$ref: "#/components/schemas/ID"}
+        id: {$ref: "#/components/schemas/ID"}
+        delta: {$ref: "#/components/schemas/Delta"}
+        reason: {type: string}
+        created_by: {$ref: "#/components/schemas/ID"}
+        created_at: {$ref: "#/components/schemas/Time"}
+      example: {sku: mug, id: delivery-1042, delta: 50, reason: restock, created_by: ops, created_at: "2030-01-01T09:00:00Z"}
+
+    Pick:
+      type: object
+      additionalProperties: false
+      required: [quantity]
+      properties:
+        quantity: {$ref: "#/components/schemas/Quantity"}
+        checked: {type: boolean, default: true}
+      example: {quantity: 2}
+    Cart:
+      type: object
+      required: [items, total]
+      properties:
+        items:
+          type: array
+          maxItems: 200
+          items:
+            type: object
+            required: [sku, name, price, quantity, checked]
+            properties:
+              sku: {$ref: "#/components/schemas/ID"}
+              name: {$ref: "#/components/schemas/Name"}
+              price: {$ref: "#/components/schemas/Money"}
+              quantity: {$ref: "#/components/schemas/Quantity"}
+              checked: {type: boolean}
+        total: {type: integer, minimum: 0, description: "Of the checked lines, at today's prices."}
+      example: {items: [{sku: mug, name: Enamel mug, price: 1200, quantity: 2, checked: true}], total: 2400}
+
+    Token:
+      type: object
+      required: [token, expires_at]
+      properties:
+        token: {type: string, maxLength: 32}
+        expires_at: {$ref: "#/components/schemas/Time"}
+      example: {token: 06wezb3k8d2q7m4xv9n1c5r0tjh6gfya, expires_at: "2030-01-01T12:30:00Z"}
+    Receiver:
+      type: object
+      additionalProperties: false
+      required: [name, mobile]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        mobile: {type: string, minLength: 1, maxLength: 32}
+        address: {type: string, maxLength: 500}
+    Submission:
+      type: object
+      description: "Give either `items` or `from_cart: true`. The total can be 2^53−1 at most."
+      additionalProperties: false
+      required: [token, receiver]
+      properties:
+        token: {$ref: "#/components/schemas/ID"}
+        items:
+          type: array
+          minItems: 1
+          maxItems: 200
+          items:
+            type: object
+            additionalProperties: false
+            required: [sku, quantity]
+            properties:
+              sku: {$ref: "#/components/schemas/ID"}
+              quantity: {$ref: "#/components/schemas/Quantity"}
+        from_cart: {type: boolean, description: "Order the checked lines of the cart, and remove them from it."}
+        receiver: {$ref: "#/components/schemas/Receiver"}
+        expected_total: {$ref: "#/components/schemas/Money"}
+    Order:
+      type: object
+      required: [order_no, buyer, status, items, total, receiver, created_at, expires_at]
+      properties:
+        order_no: {$ref: "#/components/schemas/OrderNo"}
+        buyer: {$ref: "#/components/schemas/ID"}
+        status: {$ref: "#/components/schemas/Status"}
+        items:
+          type: array
+          minItems: 1
+          maxItems: 200
+          items:
+            type: object
+            required: [sku, name, price, quantity]
+            properties:
+              sku: {$ref: "#/components/schemas/ID"}
+              name: {$ref: "#/components/schemas/Name"}
+              price: {$ref: "#/components/schemas/Money"}
+              quantity: {$ref: "#/components/schemas/Quantity"}
+        total: {$ref: "#/components/schemas/Money"}
+        receiver: {$ref: "#/components/schemas/Receiver"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        paid_at: {$ref: "#/components/schemas/Time"}
+        payment_reference: {$ref: "#/components/schemas/ID"}
+        cancelled_at: {$ref: "#/components/schemas/Time"}
+        cancel_reason: {type: string, enum: [buyer, admin, timeout]}
+      example:
+        order_no: 06wezb3k8d2q7m4xv9n1c5r0tjh6gfya
+        buyer: alice
+        status: pending
+        items: [{sku: mug, name: Enamel mug, price: 1200, quantity: 2}]
+        total: 2400
+        receiver: {name: Alice, mobile: 555-0100, address: 1 High Street}
+        created_at: "2030-01-01T12:00:00Z"
+        expires_at: "2030-01-01T12:30:00Z"
+
+    Payment:
+      type: object
+      additionalProperties: false
+      required: [reference, amount]
+      properties:
+        reference: {$ref: "#/components/schemas/ID"}
+        amount: {$ref: "#/components/schemas/Money"}
+      example: {reference: charge-7781, amount: 2400}
+    RefusedPayment:
+      type: object
+      required: [order_no, reference, amount, code, refused_at]
+      properties:
+        order_no: {$ref: "#/components/schemas/OrderNo"}
+        reference: {$ref: "#/components/schemas/ID"}
+        amount: {$ref: "#/components/schemas/Money"}
+        code: {type: string, enum: [order_cancelled, already_paid, amount_mismatch]}
+        refused_at: {$ref: "#/components/schemas/Time"}
+      example: {order_no: 06wezb3k8d2q7m4xv9n1c5r0tjh6gfya, reference: charge-7781, amount: 2400, code: order_cancelled, refused_at: "2030-01-01T12:31:00Z"}
+
+    SKUPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/SKU"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    AdjustmentPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Adjustment"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    OrderPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Order"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    RefusedPaymentPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/RefusedPayment"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+
+    Refusal:
+      type: object
+      description: RFC 9457. A path that is not listed gets `not_found`, and a method that is not listed gets `method_not_allowed`.
+      required: [title, status, code, detail, request_id]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code:
+          type: string
+          enum:
+            - invalid
+            - unauthenticated
+            - forbidden
+            - not_found
+            - method_not_allowed
+            - sold_out
+            - not_on_sale
+            - limit_exceeded
+            - price_changed
+            - token_in_use
+            - already_paid
+            - order_cancelled
+            - token_invalid
+            - too_large
+            - idempotency_mismatch
+            - amount_mismatch
+            - too_many_tokens
+            - busy
+            - unavailable
+        detail: {type: string, description: "What to do, for a person. Its words can change."}
+        sku: {type: string, description: The SKU at fault.}
+        field: {type: string, description: "The field, parameter or header at fault."}
+        request_id: {type: string, description: As in the X-Request-Id header and the log.}
+
+  responses:
+    SKU:
+      description: The SKU, with its committed stock.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/SKU"}
+    Adjustment:
+      description: The adjustment.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Adjustment"}
+    Cart:
+      description: The cart.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Cart"}
+    Order:
+      description: The order, which is committed.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Order"}
+    Readiness:
+      description: 200 if it could, 503 if not. Orders are taken with RabbitMQ down.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [ready, dependencies]
+            properties:
+              ready: {type: boolean}
+              dependencies: {type: object, additionalProperties: {type: string, enum: [up, down]}}
+            example: {ready: true, dependencies: {mysql: up, redis: up, rabbitmq: up}}
+
+    Invalid:
+      description: The request is malformed or past a limit. Nothing changed.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            invalid: {$ref: "#/components/examples/invalid"}
+    Unauthenticated:
+      description: The bearer is missing, forged or expired.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            unauthenticated: {$ref: "#/components/examples/unauthenticated"}
+    Forbidden:
+      description: The bearer's role may not do this.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            forbidden: {$ref: "#/components/examples/forbidden"}
+    NotFound:
+      description: There is no such SKU or order.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            not_found: {$ref: "#/components/examples/not_found"}
+    TokenInvalid:
+      description: This buyer has no order under this token, and never will.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            token_invalid: {$ref: "#/components/examples/token_invalid"}
+    TooLarge:
+      description: The body is over 1 MiB.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            too_large: {$ref: "#/components/examples/too_large"}
+    IdempotencyMismatch:
+      description: This token or adjustment `id` succeeded with another body.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            idempotency_mismatch: {$ref: "#/components/examples/idempotency_mismatch"}
+    TooManyTokens:
+      description: The buyer holds 1,000 unspent tokens.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            too_many_tokens: {$ref: "#/components/examples/too_many_tokens"}
+    TryAgain:
+      description: Overload, or a server is down. The request may have taken effect. Send it again, unchanged.
+      headers:
+        Retry-After: {description: Seconds to wait., required: true, schema: {type: integer}}
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            busy: {$ref: "#/components/examples/busy"}
+            unavailable: {$ref: "#/components/examples/unavailable"}
+
+  examples:
+    invalid:
+      value: {title: Bad Request, status: 400, code: invalid, detail: "items[0].quantity must be a whole number from 1 to 1000000.", field: "items[0].quantity", request_id: 2k9fz1q7x0m3c}
+    unauthenticated:
+      value: {title: Unauthorized, status: 401, code: unauthenticated, detail: "Get a new bearer. This one is refused: it has expired.", field: Authorization, request_id: 2k9fz1q7x0m3c}
+    forbidden:
+      value: {title: Forbidden, status: 403, code: forbidden, detail: "This route needs a bearer with the role admin.", request_id: 2k9fz1q7x0m3c}
+    not_found:
+      value: {title: Not Found, status: 404, code: not_found, detail: "There is no such SKU. Check its spelling and case.", sku: Mug, request_id: 2k9fz1q7x0m3c}
+    method_not_allowed:
+      value: {title: Method Not Allowed, status: 405, code: method_not_allowed, detail: "This route takes other methods. The Allow header lists them.", request_id: 2k9fz1q7x0m3c}
+    sold_out:
+      value: {title: Conflict, status: 409, code: sold_out, detail: "Too few units are left. Order fewer or later, with a new token.", sku: mug, request_id: 2k9fz1q7x0m3c}
+    not_on_sale:
+      value: {title: Conflict, status: 409, code: not_on_sale, detail: "This SKU is off sale. Order without it, with a new token.", sku: mug, request_id: 2k9fz1q7x0m3c}
+    limit_exceeded:
+      value: {title: Conflict, status: 409, code: limit_exceeded, detail: "The limit is 1 a buyer, pending orders included. Order fewer, with a new token.", sku: console, request_id: 2k9fz1q7x0m3c}
+    price_changed:
+      value: {title: Conflict, status: 409, code: price_changed, detail: "The total is now 2600. Show it to the buyer, and order with a new token.", field: expected_total, request_id: 2k9fz1q7x0m3c}
+    token_in_use:
+      value: {title: Conflict, status: 409, code: token_in_use, detail: "An earlier request with this token may still be running. Send the same request again.", field: token, request_id: 2k9fz1q7x0m3c}
+    already_paid:
+      value: {title: Conflict, status: 409, code: already_paid, detail: "This order was paid under another reference. Refund this payment.", field: reference, request_id: 2k9fz1q7x0m3c}
+    order_cancelled:
+      value: {title: Conflict, status: 409, code: order_cancelled, detail: "This order was cancelled. Refund the payment.", request_id: 2k9fz1q7x0m3c}
+    token_invalid:
+      value: {title: Gone, status: 410, code: token_invalid, detail: "This token has made no order of yours and never will. Take a new one.", field: token, request_id: 2k9fz1q7x0m3c}
+    too_large:
+      value: {title: Request Entity Too Large, status: 413, code: too_large, detail: "The body is over 1 MiB. Send a smaller one.", request_id: 2k9fz1q7x0m3c}
+    idempotency_mismatch:
+      value: {title: Unprocessable Entity, status: 422, code: idempotency_mismatch, detail: "This token made an order from a different request. Take a new token for a new order.", field: token, request_id: 2k9fz1q7x0m3c}
+    amount_mismatch:
+      value: {title: Unprocessable Entity, status: 422, code: amount_mismatch, detail: "The order's total is 2400. Send that amount, or refund the payment.", field: amount, request_id: 2k9fz1q7x0m3c}
+    too_many_tokens:
+      value: {title: Too Many Requests, status: 429, code: too_many_tokens, detail: "You hold 1000 unspent tokens. Use one, or wait until one expires.", request_id: 2k9fz1q7x0m3c}
+    busy:
+      value: {title: Service Unavailable, status: 503, code: busy, detail: "The shop is too busy. Send the same request again.", request_id: 2k9fz1q7x0m3c}
+    unavailable:
+      value: {title: Service Unavailable, status: 503, code: unavailable, detail: "A server that the shop needs did not answer. Send the same request again.", request_id: 2k9fz1q7x0m3c}
