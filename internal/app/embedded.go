@@ -17,10 +17,10 @@ func startEmbeddedRedis() (redis *miniredis.Miniredis, url string, err error) {
 		return nil, "", fmt.Errorf("cannot start the embedded Redis: %w", err)
 	}
 	redis.ClockTTL(true)
-	// Tokens ask for the run ID, which miniredis lacks. Any will do, since it never restores a snapshot.
+	// Tokens ask for the replication ID, which miniredis lacks. Any will do, since it never restores a snapshot.
 	redis.Server().SetPreHook(func(peer *server.Peer, command string, _ ...string) bool {
 		if command == "INFO" {
-			peer.WriteBulk("run_id:" + strings.Repeat("0", 40) + "\r\n")
+			peer.WriteBulk("master_replid:" + strings.Repeat("0", 40) + "\r\n")
 		}
 		return command == "INFO"
 	})

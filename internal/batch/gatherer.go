@@ -8,8 +8,10 @@ package batch
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -42,11 +44,13 @@ type Gatherer[J any] struct {
 	options Options[J]
 	probes  chan struct{}
 	working sync.WaitGroup
+	crowded atomic.Bool // the latest batch had several jobs
 
 	mu       sync.Mutex
 	waiting  []*ticket[J] // oldest first
 	keys     map[string]keyState
-	running  int
+	lanes    int
+	looking  int  // lanes that are between batches
 	watching bool // a check of the deadlines is scheduled
 	closed   bool
 }
@@ -100,34 +104,49 @@ func (g *Gatherer[J]) admit(tickets []ticket[J]) bool {
 	if g.closed || len(g.waiting)+len(tickets) > g.options.MaxWaiting {
 		return false
 	}
-	canRun := false // spares a look through the queue for each arrival at a hot key
 	for i := range tickets {
 		g.waiting = append(g.waiting, &tickets[i])
-		canRun = canRun || g.stateOf(tickets[i].keys) == free
-	}
-	if canRun {
-		g.startLanes()
+		if g.stateOf(tickets[i].keys) == free { // a job at a hot key is left to the lane that has the key
+			g.startLane()
+		}
 	}
 	g.watchDeadlines()
 	return true
 }
 
-func (g *Gatherer[J]) startLanes() {
-	for g.running < g.options.Lanes {
-		batch := g.take()
-		if batch == nil {
-			return
-		}
-		g.running++
-		g.working.Go(func() {
-			for batch != nil {
-				batch = g.settle(batch, g.run(batch))
-			}
-		})
+// startLane sees to it that a lane will look at the queue soon, unless all are running batches.
+func (g *Gatherer[J]) startLane() {
+	if g.looking > 0 || g.lanes == g.options.Lanes {
+		return
 	}
+	g.lanes++
+	g.looking++
+	g.working.Go(func() {
+		for batch := g.next(); batch != nil; batch = g.next() {
+			g.settle(batch, g.run(batch))
+		}
+	})
+}
+
+// next returns a lane's next batch, or nil to end the lane.
+func (g *Gatherer[J]) next() []*ticket[J] {
+	if g.crowded.Load() {
+		runtime.Gosched() // goroutines that can run now are about to add their jobs
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.looking--
+	batch := g.take()
+	if batch == nil {
+		g.lanes--
+	} else if len(g.waiting) > 0 {
+		g.startLane()
+	}
+	return batch
 }
 
 func (g *Gatherer[J]) run(batch []*ticket[J]) error {
+	g.crowded.Store(len(batch) > 1)
 	jobs := make([]J, len(batch))
 	for i, t := range batch {
 		jobs[i] = t.job
@@ -135,26 +154,21 @@ func (g *Gatherer[J]) run(batch []*ticket[J]) error {
 	return g.options.Run(jobs)
 }
 
-// settle answers a batch that has run, and returns the next one for its lane.
-func (g *Gatherer[J]) settle(batch []*ticket[J], err error) []*ticket[J] {
+// settle answers a batch that has run.
+func (g *Gatherer[J]) settle(batch []*ticket[J], err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.looking++
 	if errors.Is(err, ErrBlocked) {
 		g.split(batch)
-	} else {
-		for _, t := range batch {
-			for _, key := range t.keys {
-				delete(g.keys, key)
-			}
-			t.finish(err)
+		return
+	}
+	for _, t := range batch {
+		for _, key := range t.keys {
+			delete(g.keys, key)
 		}
+		t.finish(err)
 	}
-	next := g.take()
-	if next == nil {
-		g.running--
-	}
-	g.startLanes()
-	return next
 }
 
 // watchDeadlines keeps one timer for the whole queue, for as long as anything waits.
@@ -175,7 +189,7 @@ func (g *Gatherer[J]) watchDeadlines() {
 			}
 			return late
 		})
-		g.startLanes()
+		g.startLane() // for jobs that were queued behind those
 		g.watchDeadlines()
 	})
 }

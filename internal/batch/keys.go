@@ -91,7 +91,7 @@ func (g *Gatherer[J]) probe(key string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.keys, key)
-	g.startLanes()
+	g.startLane()
 }
 
 func (g *Gatherer[J]) isClosed() bool {

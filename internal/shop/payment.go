@@ -62,7 +62,8 @@ type RefusedPayment struct {
 }
 
 func (s *Shop) keepRefused(ctx context.Context, order Order, payment Payment, code Code) error {
-	err := s.briefly(ctx, func(db *gorm.DB) error {
+	// The record must not depend on the payer staying for the answer.
+	err := s.briefly(context.WithoutCancel(ctx), func(db *gorm.DB) error {
 		return db.Exec("INSERT INTO {refused_payments} (order_no, reference, amount, code, refused_at_ms) VALUES (?, ?, ?, ?, {now_ms})",
 			order.No, payment.Reference, *payment.Amount, code).Error
 	})

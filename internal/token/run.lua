@@ -1,3 +1,4 @@
--- Every script starts here. A token is stored under the ID of the Redis process that issued it. So after a
--- restart or a failover no earlier token is found, and one that was spent cannot come back from a snapshot.
-local run = string.match(redis.call('INFO', 'server'), 'run_id:(%x%x%x%x%x%x%x%x%x%x%x%x)')
+-- Every script starts here. A token is stored under the ID of the history that it was issued in: Redis takes
+-- a new replication ID at each restart and each promotion. So a token that was spent cannot come back
+-- from a snapshot or a stale replica, because no token from before is found at all.
+local run = string.match(redis.call('INFO', 'replication'), 'master_replid:(%x%x%x%x%x%x%x%x%x%x%x%x)')

@@ -32,12 +32,12 @@ func onEachRedis(t *testing.T, test func(*testing.T, *Tokens)) {
 	})
 }
 
-// fakeRedis reports another run ID once restarted is set, and keeps its data as a restored snapshot would.
+// fakeRedis reports another replication ID once restarted is set, and keeps its data as a restored snapshot would.
 func fakeRedis(t *testing.T, restarted *atomic.Bool) *redis.Client {
 	fake := miniredis.RunT(t)
 	fake.Server().SetPreHook(func(peer *server.Peer, command string, _ ...string) bool {
 		if command == "INFO" {
-			peer.WriteBulk("run_id:" + strings.Repeat(map[bool]string{false: "a", true: "b"}[restarted.Load()], 40))
+			peer.WriteBulk("master_replid:" + strings.Repeat(map[bool]string{false: "a", true: "b"}[restarted.Load()], 40))
 		}
 		return command == "INFO"
 	})
