@@ -31,6 +31,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		demoCommand(),
+		labCommand(),
 		serveCommand(),
 		jwtCommand(),
 		auditCommand(),

@@ -1,0 +1,111 @@
+package lab
+
+// Result is a lesson's one schedule, run on the mistake and on the fix.
+type Result struct {
+	ID       string `json:"id"`
+	Strategy string `json:"strategy,omitzero"` // set where the reader chose one
+	// Skipped, when set, says which server is missing and how to start it. The runs are then a recording.
+	Skipped  string `json:"skipped,omitzero"`
+	Recorded bool   `json:"recorded,omitzero"`
+	Engines  string `json:"engines"` // such as "MySQL and Redis"
+	Broken   Run    `json:"broken"`
+	Fixed    Run    `json:"fixed"`
+	Source   Source `json:"source,omitzero"` // of the fix that ran
+}
+
+// AsTaught reports whether the mistake did its harm, and the fix held for the reason that the lesson gives.
+func (r Result) AsTaught() bool { return r.Broken.Violated && !r.Fixed.Violated && r.Fixed.Guard != "" }
+
+// Run is what happened under one schedule.
+type Run struct {
+	Violated bool `json:"violated"`
+	// Condition is what must hold, and Finding is how it stood at the end, with the run's own numbers.
+	Condition string `json:"condition"`
+	Finding   string `json:"finding"`
+	Guard     string `json:"guard,omitzero"` // what stopped the harm, if anything had to
+
+	Actors []Actor `json:"actors"`
+	Start  State   `json:"start"`
+	Steps  []Step  `json:"steps"`
+}
+
+// Actor is someone who sends commands.
+type Actor struct {
+	Name string `json:"name"`
+	Role string `json:"role"` // such as "buys 1 mug"
+	Lane int    `json:"lane"` // 0 or 1; several actors can share one
+}
+
+// Clock is the actor of the steps in which time passes. It has no lane, and is not among a run's actors.
+const Clock = "clock"
+
+// Step is one command and its answer. Both are abridged, and random IDs are replaced by names.
+type Step struct {
+	Actor   string `json:"actor"`
+	Command string `json:"command"`
+	Result  string `json:"result"`
+	Blocked bool   `json:"blocked,omitzero"` // the actor now waits for a lock
+	Failing bool   `json:"failing,omitzero"` // the condition first fails here
+	Guarded bool   `json:"guarded,omitzero"` // the guard acts here
+	State   State  `json:"state"`            // after the step
+
+	kind    kind
+	refused bool
+	lock    string // the lock that was asked for or given up
+}
+
+// State is what the servers hold, as someone outside every transaction sees it.
+type State struct {
+	Stock  []Stock  `json:"stock"`
+	Locks  []Lock   `json:"locks"` // those that are held
+	Orders []Order  `json:"orders"`
+	Notes  []string `json:"notes,omitempty"` // whatever else the lesson is about, such as "outbox: 1 message"
+}
+
+// Stock is a SKU's row.
+type Stock struct {
+	SKU       string `json:"sku"`
+	Available int64  `json:"available"`
+	Reserved  int64  `json:"reserved"`
+	Sold      int64  `json:"sold"`
+	Version   int64  `json:"version"`
+}
+
+// Lock is a lock that someone holds.
+type Lock struct {
+	Name    string `json:"name"`
+	Where   string `json:"where"` // Redis, MySQL, SQLite, lock table, ZooKeeper or memory
+	Holder  string `json:"holder"`
+	Expires bool   `json:"expires"` // it is a lease
+}
+
+// Order is one line of an order.
+type Order struct {
+	No       string `json:"no"`
+	Buyer    string `json:"buyer"`
+	Status   string `json:"status"`
+	SKU      string `json:"sku"`
+	Quantity int64  `json:"quantity"`
+}
+
+// Source is a declaration in the shipping code.
+type Source struct {
+	File string `json:"file"` // from the top of the repository
+	Line int    `json:"line"`
+	Code string `json:"code"`
+}
+
+// Game is how a schedule of the reader's stands.
+type Game struct {
+	Broken Run    `json:"broken"` // the reader has won if it is violated
+	Moves  []Move `json:"moves"`  // empty when the game is over
+	Over   bool   `json:"over"`
+	Fixed  *Run   `json:"fixed,omitzero"` // once it is over: the same schedule against the fix
+}
+
+// Move is what an actor who has not finished would do next.
+type Move struct {
+	Actor   string `json:"actor"`
+	Command string `json:"command"`
+	Blocked bool   `json:"blocked"` // it cannot be chosen now
+}
