@@ -21,7 +21,8 @@ type grant struct {
 	distrust context.CancelCauseFunc
 
 	mu      sync.Mutex
-	entries int // holds not yet unlocked
+	entries int       // holds not yet unlocked
+	until   time.Time // when trust ends, unless a renewal succeeds
 	renewal *time.Timer
 	expiry  *time.Timer
 }
@@ -39,7 +40,7 @@ func (g *grant) reenter(shared bool) (entered bool, err error) {
 	switch {
 	case g.entries == 0:
 		return false, nil
-	case g.trusted.Err() != nil:
+	case g.loss() != nil:
 		return false, ErrLost
 	case g.shared && !shared:
 		return false, ErrUpgrade
@@ -51,7 +52,7 @@ func (g *grant) reenter(shared bool) (entered bool, err error) {
 // leave removes a hold, and releases the lock with the last.
 func (g *grant) leave() error {
 	g.mu.Lock()
-	lost := context.Cause(g.trusted)
+	lost := g.loss()
 	g.entries--
 	last := g.entries == 0
 	if last {

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -33,7 +34,7 @@ func (g *grant) watch(lease Lease, asked time.Time) error {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.lease = lease
+	g.lease, g.until = lease, asked.Add(g.trustFor())
 	g.renewal = time.AfterFunc(g.renewAfter()-age, g.renew)
 	g.expiry = time.AfterFunc(g.trustFor()-age, func() { g.lose(errUnrenewed) })
 	return nil
@@ -55,8 +56,18 @@ func (g *grant) renew() {
 	case err != nil:
 		g.renewal.Reset(g.retryAfter())
 	default:
-		age := time.Since(asked)
-		g.renewal.Reset(g.renewAfter() - age)
-		g.expiry.Reset(g.trustFor() - age)
+		g.until = asked.Add(g.trustFor())
+		g.renewal.Reset(g.renewAfter() - time.Since(asked))
+		g.expiry.Reset(time.Until(g.until))
 	}
+}
+
+// loss returns why the lock is lost, or nil. It reads the clock itself, because
+// a holder that wakes from a pause can get here before the timers have fired.
+// The caller holds g.mu.
+func (g *grant) loss() error {
+	if !time.Now().Before(g.until) {
+		g.lose(errUnrenewed)
+	}
+	return context.Cause(g.trusted)
 }

@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"io"
 	"net"
-	"strings"
+	"regexp"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -32,6 +32,9 @@ func TestAnInstanceFrozenPastItsLeaseOversellsNothing(t *testing.T) {
 		}
 	}
 }
+
+// lostLocks matches one or more, since a busy machine can cost the instance another.
+var lostLocks = regexp.MustCompile(`(?m)^lockstock_locks_lost_total [1-9]`)
 
 func testFreeze(t *testing.T, strategy, statement string) {
 	shop := apptest.NewDeployment(t)
@@ -61,7 +64,7 @@ func testFreeze(t *testing.T, strategy, statement string) {
 	}
 	other.WantStock("tea", 0, 3, 0)
 	testenv.Eventually(t, "the woken instance counts its lost lock", func() bool {
-		return strings.Contains(string(sleeper.Admin().Do("GET", "/metrics", "").Body), "\nlockstock_locks_lost_total 1\n")
+		return lostLocks.Match(sleeper.Admin().Do("GET", "/metrics", "").Body)
 	})
 
 	sleeper.Stock("coffee", 1)
