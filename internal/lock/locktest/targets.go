@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -77,26 +78,39 @@ func redisTarget(tb testing.TB, newClient func(dialer) redis.UniversalClient) Ta
 }
 
 // MySQL is rowlock on the test database, in a table of its own.
-func MySQL(tb testing.TB) Target { return rowTarget(testenv.MySQLStore(tb)) }
+func MySQL(tb testing.TB) Target {
+	admin, options := testenv.MySQLStore(tb)
+	return rowTarget(admin, func(tb testing.TB, route func(string) string) *store.Store {
+		config, err := mysql.ParseDSN(options.MySQLDSN)
+		testenv.Must(tb, err)
+		config.Addr = route(config.Addr)
+		return openStore(tb, store.Options{MySQLDSN: config.FormatDSN(), TablePrefix: options.TablePrefix})
+	})
+}
 
-// SQLite is rowlock on the demo's embedded database.
-func SQLite(tb testing.TB) Target { return rowTarget(testenv.SQLiteStore(tb)) }
+// SQLite is rowlock on the demo's embedded database. Its processes share two
+// connections, as a demo and a lock command would have: SQLite has no queue for
+// writers, and dozens of them starve each other whatever they write.
+func SQLite(tb testing.TB) Target {
+	first, options := testenv.SQLiteStore(tb)
+	stores := []*store.Store{first, openStore(tb, options)}
+	var connected atomic.Int32
+	target := rowTarget(first, func(testing.TB, func(string) string) *store.Store { return stores[connected.Add(1)%2] })
+	target.Embedded = true
+	return target
+}
 
-func rowTarget(admin *store.Store, options store.Options) Target {
-	embedded := options.SQLitePath != ""
+func openStore(tb testing.TB, options store.Options) *store.Store {
+	db, err := store.Open(tb.Context(), options)
+	testenv.Must(tb, err)
+	tb.Cleanup(func() { db.Close() })
+	return db
+}
+
+func rowTarget(admin *store.Store, open func(testing.TB, func(string) string) *store.Store) Target {
 	return Target{
 		Connect: func(tb testing.TB, _ time.Duration, route func(string) string) lock.Backend {
-			options := options
-			if !embedded {
-				config, err := mysql.ParseDSN(options.MySQLDSN)
-				testenv.Must(tb, err)
-				config.Addr = route(config.Addr)
-				options.MySQLDSN = config.FormatDSN()
-			}
-			db, err := store.Open(tb.Context(), options)
-			testenv.Must(tb, err)
-			tb.Cleanup(func() { db.Close() })
-			return rowlock.New(db)
+			return rowlock.New(open(tb, route))
 		},
 		Contenders: func(name string) (count int, err error) {
 			err = admin.DB.Raw(`
@@ -104,8 +118,7 @@ func rowTarget(admin *store.Store, options store.Options) Target {
 				name).Scan(&count).Error
 			return count, err
 		},
-		Erase:    func(name string) error { return admin.DB.Exec("DELETE FROM {locks} WHERE name = ?", name).Error },
-		Embedded: embedded,
+		Erase: func(name string) error { return admin.DB.Exec("DELETE FROM {locks} WHERE name = ?", name).Error },
 	}
 }
 

@@ -12,8 +12,11 @@ import (
 	"lockstock/internal/store"
 )
 
-// reservationTTL is how long a silent waiter keeps the next turn.
-const reservationTTL = time.Second
+const (
+	// reservationTTL is how long a silent waiter keeps the next turn.
+	reservationTTL = time.Second
+	writeTries     = 3
+)
 
 type lease struct {
 	backend *Backend
@@ -48,9 +51,9 @@ func (l *lease) Acquire(ctx context.Context) error {
 	defer l.backend.contenders.Release(1)
 
 	err := l.attempt(ctx)
-	if store.IsDuplicate(err) || store.IsDeadlock(err) || store.IsBlocked(err) {
+	if store.IsDuplicate(err) {
 		l.mayHold = false
-		return lock.ErrBusy // another contender was writing the row
+		return lock.ErrBusy // another contender made the row first
 	}
 	return err
 }
@@ -143,9 +146,14 @@ func (l *lease) Release(ctx context.Context) error {
 		l.claim.Name, l.claim.Owner)
 }
 
-// write runs a statement, and returns refusal if it matched no row.
+// write runs a statement, and returns refusal if it matched no row. A database
+// that is too busy to run it says nothing about the lock, so it is asked again.
 func (l *lease) write(ctx context.Context, refusal error, statement string, values ...any) error {
-	result := l.backend.db.WithContext(ctx).Exec(statement, values...)
+	db := l.backend.db.WithContext(ctx)
+	result := db.Exec(statement, values...)
+	for tries := 1; tries < writeTries && (store.IsBlocked(result.Error) || store.IsDeadlock(result.Error)); tries++ {
+		result = db.Exec(statement, values...)
+	}
 	if result.Error == nil && result.RowsAffected == 0 {
 		return refusal
 	}

@@ -122,3 +122,17 @@ func TestPurgeDeletesOnlyRowsOutOfUse(t *testing.T) {
 		})
 	}
 }
+
+func TestABusyDatabaseIsNotATakenLock(t *testing.T) {
+	db, options := testenv.SQLiteStore(t)
+	other, err := store.Open(t.Context(), options)
+	testenv.Must(t, err)
+	defer other.Close()
+	writer := other.DB.Begin()
+	defer writer.Rollback()
+
+	_, err = lock.New(rowlock.New(db), lock.Options{}).TryLock(t.Context(), "free")
+	if err == nil || errors.Is(err, lock.ErrBusy) {
+		t.Errorf("got %v, want the database's failure", err)
+	}
+}
