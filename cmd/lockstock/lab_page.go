@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -40,7 +41,11 @@ func (p *labPage) lesson(lesson lab.Lesson, result lab.Result) error {
 		p.paragraph("Run:   ", "just now, on "+result.Engines)
 	}
 	p.run("THE MISTAKE: "+lesson.Mistake, result.Broken)
-	p.run("THE FIX: "+cmp.Or(result.Strategy, lesson.Fix), result.Fixed)
+	fix := lesson.Fix
+	if result.Strategy != "" {
+		fix += ", here " + result.Strategy + " (--strategy chooses)"
+	}
+	p.run("THE FIX: "+fix, result.Fixed)
 	if !result.AsTaught() {
 		p.line("")
 		p.paragraph("FAILED: ", verdictOf(result))
@@ -190,11 +195,14 @@ func (p *labPage) line(text string) {
 	}
 }
 
-// hang wraps text between words, with one prefix for its first line and another for the rest.
+// wrapTerm is a word, or an expression that is best kept on one line.
+var wrapTerm = regexp.MustCompile(`\S+( (=|[<>]=?|[-+]|IN) \S+)*`)
+
+// hang wraps text between terms, with one prefix for its first line and another for the rest.
 func hang(first, rest, text string, width int) string {
 	var lines []string
 	line, empty := first, true
-	for word := range strings.FieldsSeq(text) {
+	for _, word := range wrapTerm.FindAllString(text, -1) {
 		if !empty && lipgloss.Width(line+" "+word) > width {
 			lines, line = append(lines, line), rest
 		} else if !empty {

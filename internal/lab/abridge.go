@@ -20,7 +20,8 @@ var abridgements = []struct {
 	{regexp.MustCompile(`, now AS now_ms|now AS now_ms, | AND now < \d+| AND TRUE| AND -1 IN \(version, -1\)`), ""},
 	{regexp.MustCompile(`\w+ = \w+ \+ 0, `), ""},
 	{regexp.MustCompile(`\+ -`), "- "},
-	{regexp.MustCompile(`\d{13,}-?`), ""},
+	{regexp.MustCompile(`'\d{15}-`), "'"}, // a ticket is the time and its owner
+	{regexp.MustCompile(`\b\d{13}\b`), "…"},
 	{regexp.MustCompile(`(DELETE FROM outbox) .*`), "$1 …"},
 	{regexp.MustCompile(`:\{sku:(\w+)\}`), ":$1"},
 	{regexp.MustCompile(`/locks/sku:`), "/"},
@@ -32,7 +33,7 @@ func (s *stage) abridge(text string) string {
 	for _, a := range abridgements {
 		text = a.pattern.ReplaceAllString(text, a.with)
 	}
-	return randomID.ReplaceAllStringFunc(text, s.alias)
+	return randomID.ReplaceAllStringFunc(strings.TrimSpace(text), s.alias)
 }
 
 func (s *stage) alias(id string) string {

@@ -16,8 +16,9 @@ func doubleSubmit() Lesson {
 		Mistake:  "GET the token, then DEL",
 		Harm:     "two orders for one token",
 		Fix:      "spend the token in Lua",
-		Why: "Both requests find the token before either deletes it. No stock guard objects, since there are mugs enough " +
-			"for both. One script checks and deletes, so exactly one request gets the token. The token also becomes the " +
+		Why: "Both requests find the token before either deletes it, and nobody looks at what DEL answers. No stock guard " +
+			"objects, since there are mugs enough for both. " +
+			"One script checks and deletes, so exactly one request gets the token. The token also becomes the " +
 			"order's number, so the other request can find that order and answer with it, rather than with an error.",
 		Cost: "A request for the token beforehand, and a script call that requests share when they arrive together.",
 

@@ -15,7 +15,7 @@ func lostMessage() Lesson {
 		Term:     "transactional outbox (本地消息表)",
 		Question: "After the order commits, a message is sent that will cancel it if it is not paid. What if the process dies in between?",
 		Mistake:  "COMMIT, then publish",
-		Harm:     "the order is never cancelled",
+		Harm:     "the cancel is never sent",
 		Fix:      "the outbox",
 		Why: "The order is stored and its message is not, so the mug stays reserved for a buyer who has left. Publishing " +
 			"first only moves the gap: then there are messages about orders that never were. The outbox makes the " +

@@ -11,7 +11,7 @@ import (
 func payVsCancel() Lesson {
 	order := func(a *actor) string { return a.stage.tokens["alice"] }
 	payment := role{
-		Actor:   Actor{"payment", "pays alice's order", left},
+		Actor:   Actor{"payment", "for alice's order", left},
 		mistake: func(a *actor) string { return payIfPending(a, order(a)) },
 		fix: func(a *actor) string {
 			_, err := a.Shop.Pay(a.ctx, order(a), shop.Payment{Reference: "receipt-1", Amount: new(int64(price))})
@@ -19,7 +19,7 @@ func payVsCancel() Lesson {
 		},
 	}
 	cancel := role{
-		Actor:   Actor{"cancel", "cancels alice's order", right},
+		Actor:   Actor{"cancel", "of alice's order", right},
 		mistake: func(a *actor) string { return cancelIfPending(a, order(a)) },
 		fix: func(a *actor) string {
 			_, err := a.Shop.Cancel(order(a), shop.Anyone)
@@ -31,7 +31,7 @@ func payVsCancel() Lesson {
 		Title:    "Paid at the last second",
 		Term:     "order state machine (订单状态机)",
 		Question: "The payment arrives just as the order is being cancelled. Both check that it is pending. Who gets the mug?",
-		Mistake:  "check the status, then set it",
+		Mistake:  "check status, then set it",
 		Harm:     "a paid order is cancelled",
 		Fix:      "change it only if pending",
 		Why: "It is read, check, write once more, on the order this time. Both see pending, so alice pays, her order is " +

@@ -13,7 +13,7 @@ func preDeduct() Lesson {
 		Term:     "pre-deducting stock (预扣库存)",
 		Question: "Redis counts the stock down and the buyer hears yes at once. The order is written a moment later. What if it is not?",
 		Mistake:  "yes after a Redis DECR",
-		Harm:     "a crash loses order and unit",
+		Harm:     "a crash loses the order",
 		Fix:      "answer after COMMIT",
 		Why: "The count and the order are now in two systems, and no transaction spans them. After the crash alice has a " +
 			"yes and no order, and Redis turns bob away from a mug that the database still has. The service answers only " +

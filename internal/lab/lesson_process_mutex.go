@@ -37,7 +37,10 @@ func processMutex() Lesson {
 
 		strategy: "redis",
 		source:   sourceOfStrategy("redis"),
-		guards:   stoppedBy("the lock in Redis", keptOut(inRedis)),
+		guards: []guard{
+			{"the lock in Redis, which the second instance asks too", []sign{by("bob", keptOut(inRedis))}},
+			{"the lock in Redis", []sign{keptOut(inRedis)}},
+		},
 	}
 }
 

@@ -11,7 +11,7 @@ func setnxExpire() Lesson {
 		Fix:      "SET NX PX",
 		Why: "Between the two commands the key exists and has no expiry. A process that dies just then leaves a lock " +
 			"that nothing will ever remove, and the SKU is off sale until a person notices. SET can create the key " +
-			"and give it its expiry in one command, so there is no such moment. The service sends it through redsync.",
+			"and give it its expiry (EX or PX) in one command, so there is no such moment. The service sends it through redsync.",
 		Cost: "One round trip fewer. The lock is now a lease, though, and a lease can end under a holder who is still alive.",
 
 		stock:     units{"mug": 1},

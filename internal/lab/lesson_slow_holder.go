@@ -10,7 +10,7 @@ func slowHolder() Lesson {
 		Term:     "watchdog (看门狗)",
 		Question: "The lease is 1.5 s, and today the work takes longer. Who tells the holder?",
 		Mistake:  "a lease of fixed length",
-		Harm:     "two are inside, and oversell",
+		Harm:     "two holders oversell",
 		Fix:      "a watchdog",
 		Why: "Nobody does. Redis drops the key, bob takes the lock, and alice carries on as if she had it. No length is " +
 			"right: a short lease ends under slow work, and a long one keeps everyone out after a crash. A watchdog " +

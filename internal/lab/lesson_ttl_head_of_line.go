@@ -33,7 +33,7 @@ func ttlHeadOfLine() Lesson {
 			"has left; behind a 30-minute order, a flash sale's stock would be gone for 30 minutes. Where all of a queue's " +
 			"messages have the same TTL, the head is always the first due. The service has a ladder of such queues, " +
 			"each twice as slow as the last, and makes up any delay from them.",
-		Cost:  "Thirteen queues, and a message passes through one for each binary digit 1 in its delay.",
+		Cost:  "A dozen or so queues, and a message whose delay is not on the ladder passes through several.",
 		Needs: RabbitMQ,
 
 		unhurried: true,
@@ -95,7 +95,7 @@ func delayByMessageTTL(wait time.Duration) part {
 func delayOnTheLadder(wait time.Duration) part {
 	return func(a *actor) string {
 		broker := rabbit.New(a.options.AMQPURL, got(a.options.RootCAs()), a.options.Namespace, slog.New(slog.DiscardHandler))
-		ctx, stop := context.WithCancel(a.ctx)
+		ctx, stop := context.WithCancel(context.Background())
 		var running sync.WaitGroup
 		defer running.Wait()
 		defer stop()
@@ -105,8 +105,9 @@ func delayOnTheLadder(wait time.Duration) part {
 				return 0, ctx.Err()
 			})
 		})
-		for ; broker.Err() != nil; time.Sleep(glance) {
-			must(ctx.Err())
+		// Even an interrupt waits for this: a queue that was still being declared would escape removal.
+		for start := time.Now(); broker.Err() != nil && time.Since(start) < maxSilence/2; {
+			time.Sleep(glance)
 		}
 		a.publish(fmt.Sprint("Publish(Wait: ", wait, ")"), func() error {
 			return broker.Publish(ctx, rabbit.Message{Wait: wait, Body: []byte(a.Name)})

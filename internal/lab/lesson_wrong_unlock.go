@@ -12,7 +12,7 @@ func wrongUnlock() Lesson {
 		Term:     "deleting another's lock (误删)",
 		Question: "Before it deletes the lock, the holder checks that the lock is still its own. Whose lock can it delete?",
 		Mistake:  "GET the owner, then DEL",
-		Harm:     "deletes the next one's lock",
+		Harm:     "deletes another's lock",
 		Fix:      "check and delete in Lua",
 		Why: "DEL removes the key whoever holds it, so a holder whose lease has ended frees the next one's lock, and " +
 			"anyone can walk in beside bob. A GET beforehand only narrows the gap: this is read, check, write again, " +

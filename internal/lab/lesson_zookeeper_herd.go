@@ -23,7 +23,7 @@ func zookeeperHerd() Lesson {
 		Term:     "herd effect (羊群效应)",
 		Question: "Whoever creates the node holds the lock, and the others watch it. What does one release cost with a thousand waiting?",
 		Mistake:  "all watch one node",
-		Harm:     "each release wakes them all",
+		Harm:     "a release wakes them all",
 		Fix:      "watch the node ahead",
 		Why: "Every waiter wakes, all but one lose, and each loser sets its watch again: n waiters cost about n²/2 " +
 			"wake-ups, in no fair order. With sequential nodes each joins a line, and watches only the nearest node that " +

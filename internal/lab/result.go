@@ -3,7 +3,7 @@ package lab
 // Result is a lesson's one schedule, run on the mistake and on the fix.
 type Result struct {
 	ID       string `json:"id"`
-	Strategy string `json:"strategy,omitzero"` // set where the reader chose one
+	Strategy string `json:"strategy,omitzero"` // of the fix, where the reader can choose
 	// Skipped, when set, says which server is missing and how to start it. The runs are then a recording.
 	Skipped  string `json:"skipped,omitzero"`
 	Recorded bool   `json:"recorded,omitzero"`
@@ -45,7 +45,7 @@ type Step struct {
 	Command string `json:"command"`
 	Result  string `json:"result"`
 	Blocked bool   `json:"blocked,omitzero"` // the actor now waits for a lock
-	Failing bool   `json:"failing,omitzero"` // the condition first fails here
+	Failing bool   `json:"failing,omitzero"` // it goes wrong here
 	Guarded bool   `json:"guarded,omitzero"` // the guard acts here
 	State   State  `json:"state"`            // after the step
 

@@ -19,7 +19,7 @@ func (l Lesson) Run(ctx context.Context, settings config.Settings, strategy stri
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{ID: l.ID, Strategy: strategy}
+	result := Result{ID: l.ID}
 	if advice := l.Needs.missingFrom(settings); advice != "" {
 		result, err = recording(l.ID, strategy)
 		result.Recorded, result.Skipped = true, advice
@@ -32,6 +32,9 @@ func (l Lesson) Run(ctx context.Context, settings config.Settings, strategy stri
 	}
 	if err != nil {
 		return Result{}, err
+	}
+	if l.AnyStrategy {
+		result.Strategy = l.strategy
 	}
 	result.Source, err = l.Source()
 	return result, err
@@ -100,8 +103,11 @@ func (l Lesson) inTheatre(ctx context.Context, settings config.Settings, work fu
 		return err
 	}
 	err = try(func() { work(theatre{ctx, l, scratch}) })
-	// A server that could not be reached fails both, and once is enough to say so.
-	if err = cmp.Or(err, scratch.Remove()); err != nil {
+	// A server that cannot be reached fails both, and once is enough to say so.
+	if failed := scratch.Remove(); failed != nil && (err == nil || ctx.Err() != nil) {
+		err = fmt.Errorf("cannot remove the scratch shop %s: %w", scratch.Options.Namespace, failed)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", l.ID, err)
 	}
 	return nil
@@ -143,14 +149,14 @@ func (t theatre) perform(code side, directions ...func(*stage)) Run {
 	}
 }
 
-// judge marks the step at which the condition failed, or the one at which a guard acted.
+// judge marks the step at which it went wrong, or the one at which a guard acted.
 func (l Lesson) judge(run Run, code side) Run {
 	finding, holds := l.condition.check(run)
 	run.Condition, run.Finding, run.Violated = l.condition.rule, finding, !holds
 	for i, soFar := 0, run; run.Violated && i < len(run.Steps); i++ {
 		soFar.Steps = run.Steps[:i+1]
 		if _, holds := l.condition.check(soFar); !holds {
-			run.Steps[i].Failing = true
+			run.Steps[soFar.culprit()].Failing = true
 			break
 		}
 	}
@@ -163,4 +169,19 @@ func (l Lesson) judge(run Run, code side) Run {
 		}
 	}
 	return run
+}
+
+// culprit is the last step, unless that only completes a write to the stock: then it is the write.
+func (r Run) culprit() int {
+	last := len(r.Steps) - 1
+	for i, step := range slices.Backward(r.Steps) {
+		switch {
+		case step.Actor != r.Steps[last].Actor:
+		case step.kind == write:
+			return i
+		case i == last && step.kind != other && step.kind != commit:
+			return last
+		}
+	}
+	return last
 }

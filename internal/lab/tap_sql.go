@@ -85,7 +85,7 @@ func (t sqlTap) QueryContext(ctx context.Context, query string, args ...any) (ro
 		return t.ConnPool.QueryContext(ctx, query, args...)
 	}
 	err = t.send(c, func() (r reply, err error) {
-		r.result = "ok" // to a write that returns rows, which must not be repeated
+		r.result = "ok" // an INSERT can return rows too, and must not be repeated
 		if strings.HasPrefix(c.command, "SELECT") {
 			if r.result, err = t.peek(ctx, query, args); err != nil {
 				return r, err
@@ -114,13 +114,17 @@ func (t sqlTap) peek(ctx context.Context, query string, args []any) (string, err
 	var shown []string
 	for ; err == nil && rows.Next(); found++ {
 		err = rows.Scan(values...)
+		var row []string
 		for i, column := range columns {
 			if slices.Contains([]string{"available", "version", "status", "topic", "held"}, column) {
-				shown = append(shown, column+"="+values[i].(*sql.NullString).String)
+				row = append(row, column+"="+values[i].(*sql.NullString).String)
 			}
 		}
+		if len(row) > 0 {
+			shown = append(shown, strings.Join(row, " "))
+		}
 	}
-	return cmp.Or(strings.Join(shown, " "), count(found, "row")), cmp.Or(err, rows.Err())
+	return cmp.Or(strings.Join(shown, "; "), count(found, "row")), cmp.Or(err, rows.Err())
 }
 
 func (t sqlTap) send(c call, statement func() (reply, error)) (err error) {

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"charm.land/lipgloss/v2"
+
+	"lockstock/internal/lab"
+	"lockstock/internal/testenv"
+)
+
+// labOutput runs the command with nothing configured.
+func labOutput(t *testing.T, keys string, args ...string) (string, error) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "LOCKSTOCK_") {
+			t.Setenv(name, "") // restores it afterwards
+			testenv.Must(t, os.Unsetenv(name))
+		}
+	}
+	var out strings.Builder
+	root := rootCommand()
+	root.SetArgs(append([]string{"lab"}, args...))
+	root.SetIn(strings.NewReader(keys))
+	root.SetOut(&out)
+	root.SetErr(io.Discard)
+	err := root.Execute()
+	return out.String(), err
+}
+
+func TestLabRunsWithNothingInstalledAndFitsATerminal(t *testing.T) {
+	output, err := labOutput(t, "", "--json")
+	testenv.Must(t, err)
+	var report struct{ Lessons []lab.Result }
+	testenv.Must(t, json.Unmarshal([]byte(output), &report))
+
+	var text strings.Builder
+	page := &labPage{out: &text, pause: func() bool { return true }}
+	for i, lesson := range lab.Lessons() {
+		testenv.Must(t, page.lesson(lesson, report.Lessons[i]))
+	}
+	testenv.Must(t, page.matrix(lab.Lessons(), report.Lessons))
+	for line := range strings.Lines(text.String()) {
+		if line = strings.TrimSuffix(line, "\n"); lipgloss.Width(line) > 80 || strings.Contains(line, "\x1b") {
+			t.Errorf("too wide, or in colour: %q", line)
+		}
+	}
+	for phrase, want := range map[string]int{
+		"IT GOES WRONG HERE": 20, "SAVED BY": 20, "RECORDED": 5, "not run: needs": 5, "harm done, fix held": 15, "15 of 20 lessons ran": 1,
+	} {
+		if got := strings.Count(text.String(), phrase); got != want {
+			t.Errorf("%q stands %d times, want %d", phrase, got, want)
+		}
+	}
+}
+
+func TestLabStepsOneKeyAtATime(t *testing.T) {
+	output, err := labOutput(t, "   q", "no-lock", "--step")
+	testenv.Must(t, err)
+	if !strings.Contains(output, "\n 3 UPDATE") || !strings.Contains(output, "= mug: 0 available, 1 reserved") || strings.Contains(output, "\n 4 ") {
+		t.Errorf("three keys and q gave:\n%s", output)
+	}
+}
+
+func TestLabReplaysNoLockAgainstAStrategy(t *testing.T) {
+	output, err := labOutput(t, "", "no-lock", "--strategy", "optimistic")
+	testenv.Must(t, err)
+	if !strings.Contains(output, "SAVED BY the version check") || !strings.Contains(output, "internal/stock/optimistic.go:") {
+		t.Errorf("it printed:\n%s", output)
+	}
+}
+
+func TestLabRefusesWrongUsage(t *testing.T) {
+	for args, want := range map[string]string{
+		"nolock":                       "no-lock, transaction-only",
+		"no-lock --strategy hopeful":   "pessimistic, atomic",
+		"lock-order --strategy atomic": "only no-lock",
+		"--strategy atomic":            "one lesson",
+		"--step":                       "needs a lesson",
+		"no-lock --step --json":        "do not go together",
+	} {
+		_, err := labOutput(t, "", strings.Fields(args)...)
+		if _, isUsage := errors.AsType[usageError](err); !isUsage || !strings.Contains(err.Error(), want) {
+			t.Errorf("lab %s gave %v, want %q", args, err, want)
+		}
+	}
+}
