@@ -38,6 +38,7 @@ type Broker struct {
 	names     names
 	log       *slog.Logger
 	publisher atomic.Pointer[publisher]
+	warnedAt  atomic.Pointer[time.Time] // of work that failed
 }
 
 // New connects to nothing yet.

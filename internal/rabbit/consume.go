@@ -12,6 +12,8 @@ import (
 const (
 	consumers  = 4
 	retryPause = time.Second
+	// warningGap keeps an outage of the database from costing a log line for each try of each message.
+	warningGap = time.Minute
 )
 
 // ErrMalformed is a [Handler]'s word for a message that will never make sense. It is parked.
@@ -50,6 +52,9 @@ func (b *Broker) settle(ctx context.Context, delivery amqp.Delivery, handle Hand
 		b.log.Error("parked a message", "queue", b.names.parked(), "error", err)
 		return delivery.Reject(false)
 	}
+	if err != nil && ctx.Err() == nil {
+		b.warnNowAndThen(err)
+	}
 	if err != nil {
 		wait = retryPause // on the ladder, where it holds up no other message
 	}
@@ -59,4 +64,11 @@ func (b *Broker) settle(ctx context.Context, delivery amqp.Delivery, handle Hand
 		}
 	}
 	return delivery.Ack(false)
+}
+
+func (b *Broker) warnNowAndThen(err error) {
+	last := b.warnedAt.Load()
+	if (last == nil || time.Since(*last) > warningGap) && b.warnedAt.CompareAndSwap(last, new(time.Now())) {
+		b.log.Warn("background work fails, and is being retried", "chore", "consume", "error", err)
+	}
 }

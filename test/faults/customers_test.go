@@ -48,18 +48,19 @@ type purchase struct {
 // A customer makes one visit. Its choices come from the seed; its timing is the machine's.
 type customer struct {
 	*round
+	ctx  context.Context // ends when it stops retrying
 	name string
 	dice *rand.Rand
 }
 
 func (r *round) newCustomer() customer {
 	n := r.visits.Add(1)
-	return customer{r, fmt.Sprint("buyer-", n), rand.New(rand.NewPCG(r.seed, n))}
+	return customer{r, r.ctx, fmt.Sprint("buyer-", n), rand.New(rand.NewPCG(r.seed, n))}
 }
 
 // twin is the same person in another window.
 func (c customer) twin() customer {
-	return customer{c.round, c.name, rand.New(rand.NewPCG(c.dice.Uint64(), 0))}
+	return customer{c.round, c.ctx, c.name, rand.New(rand.NewPCG(c.dice.Uint64(), 0))}
 }
 
 func (c customer) chance(percent int) bool { return c.dice.IntN(100) < percent }
@@ -108,7 +109,10 @@ func (c customer) visit() {
 		lines = nil
 	}
 	body := apptest.Submission(token, lines...)
-	if twin := c.twin(); c.chance(15) {
+	if twin := c.twin(); c.chance(15) { // a double click, which is retried only for as long as the visit lasts
+		var leave context.CancelFunc
+		twin.ctx, leave = context.WithCancel(c.ctx)
+		defer leave()
 		c.busy.Go(func() { twin.submit(token, body) })
 	}
 	order, placed := c.submit(token, body)

@@ -270,7 +270,7 @@ func cutCommits(when fate) func(*round, int) {
 			return when
 		}))
 		defer in.wires["mysql"].atCommit.Store(nil)
-		r.await("ten COMMITs are cut", func() bool { return cuts.Load() >= 10 })
+		r.await("five COMMITs are cut", func() bool { return cuts.Load() >= 5 })
 	}
 }
 

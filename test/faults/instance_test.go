@@ -5,7 +5,6 @@ package faults
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"maps"
 	"net/http"
 	"os/exec"
@@ -18,7 +17,6 @@ import (
 
 	"lockstock/internal/api"
 	"lockstock/internal/apptest"
-	"lockstock/internal/store"
 	"lockstock/internal/testenv"
 )
 
@@ -80,46 +78,13 @@ func metric(t *testing.T, site apptest.Site, series string) float64 {
 	t.Helper()
 	for lines := bufio.NewScanner(bytes.NewReader(apptest.Client{Site: site}.Do("GET", "/metrics", "").Body)); lines.Scan(); {
 		if text, found := strings.CutPrefix(lines.Text(), series+" "); found {
-			value, err := strconv.ParseFloat(text, 64)
-			testenv.Must(t, err)
-			return value
+			if value, err := strconv.ParseFloat(text, 64); err == nil {
+				return value
+			}
 		}
 	}
-	t.Fatalf("/metrics has no %s", series)
+	t.Errorf("/metrics has no %s", series)
 	return 0
-}
-
-// A database is the test's own way into a deployment's tables.
-type database struct {
-	*store.Store
-	t *testing.T
-}
-
-func openDatabase(t *testing.T, d *apptest.Deployment) database {
-	opened, err := store.Open(context.Background(), store.Options{MySQLDSN: d.MySQLDSN, Patient: true})
-	testenv.Must(t, err)
-	t.Cleanup(func() { _ = opened.Close() }) // its server may have been killed under it
-	return database{opened, t}
-}
-
-func (db database) exec(statement string, values ...any) (rows int64) {
-	db.t.Helper()
-	result := db.DB.Exec(statement, values...)
-	testenv.Must(db.t, result.Error)
-	return result.RowsAffected
-}
-
-// addToOutbox adds a row whose due_at_ms is 0, which tells it from the shop's own.
-func (db database) addToOutbox(topic, body string) {
-	db.t.Helper()
-	db.exec("INSERT INTO outbox (topic, body, created_at_ms, due_at_ms) VALUES (?, ?, {now_ms}, 0)", topic, body)
-}
-
-// count takes what follows FROM.
-func (db database) count(rows string, values ...any) (n int64) {
-	db.t.Helper()
-	testenv.Must(db.t, db.DB.Raw("SELECT COUNT(*) FROM "+rows, values...).Scan(&n).Error)
-	return n
 }
 
 // serve starts a process that cannot outlive the test's, and whose last words are shown if the test fails.

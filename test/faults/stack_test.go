@@ -36,11 +36,20 @@ func ownStack(t *testing.T) *stack {
 	if s.dir == "" {
 		s = newStack(t)
 	}
-	s.run(t, "up", "mysql", "redis", "rabbitmq", "zookeeper")
-	for _, setting := range regexp.MustCompile(`export (\w+)='(.*)'`).FindAllStringSubmatch(s.run(t, "env"), -1) {
-		t.Setenv(setting[1], setting[2])
+	for name, value := range s.up(t, "mysql", "redis", "rabbitmq", "zookeeper") {
+		t.Setenv(name, value)
 	}
 	return s
+}
+
+// up starts servers, and returns the variables that lead to them.
+func (s *stack) up(t *testing.T, servers ...string) map[string]string {
+	s.run(t, append([]string{"up"}, servers...)...)
+	variables := map[string]string{}
+	for _, export := range regexp.MustCompile(`export (\w+)='(.*)'`).FindAllStringSubmatch(s.run(t, "env"), -1) {
+		variables[export[1]] = export[2]
+	}
+	return variables
 }
 
 // newStack starts nothing yet.
@@ -84,7 +93,8 @@ func (s *stack) environment() []string {
 	if s.port != 0 {
 		variables = append(variables, fmt.Sprint("STACK_PORT=", s.port))
 	}
-	return append(variables, "STACK_DIR="+s.dir)
+	// An Erlang VM that spins while it waits takes a minute to start on a busy machine, and rabbitmqctl is one.
+	return append(variables, "STACK_DIR="+s.dir, "ERL_FLAGS=+S 1 +sbwt none +sbwtdcpu none +sbwtdio none")
 }
 
 func (s *stack) command(stderr io.Writer, args ...string) *exec.Cmd {

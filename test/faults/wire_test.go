@@ -26,7 +26,7 @@ type wire struct {
 	blackHole atomic.Bool
 	// Nothing passes while stalled is locked, and nothing is lost.
 	stalled sync.RWMutex
-	// atCommit, when set, decides the fate of each COMMIT that would store an order.
+	// atCommit, when set, decides the fate of each COMMIT that would store an order for bread.
 	atCommit atomic.Pointer[func() fate]
 
 	ended context.Context
@@ -61,7 +61,7 @@ func newWire(t *testing.T, proxy *apptest.Proxy) *wire {
 
 // Pipe carries one direction of one connection.
 func (t *tap) Pipe(stub *toxics.ToxicStub) {
-	w, silent, placesOrder := t.wire, false, false
+	w, silent, ordersBread := t.wire, false, false
 	for chunk := range stub.Input {
 		if silent = silent || w.blackHole.Load(); silent || stub.Closed() {
 			continue
@@ -70,8 +70,13 @@ func (t *tap) Pipe(stub *toxics.ToxicStub) {
 		w.awaitFlow()
 
 		verdict := passOn
-		placesOrder = bytes.Contains(chunk.Data, []byte("INSERT INTO `orders`")) || placesOrder && !bytes.HasSuffix(chunk.Data, []byte("START TRANSACTION"))
-		if decide := w.atCommit.Load(); decide != nil && placesOrder && bytes.HasSuffix(chunk.Data, []byte("COMMIT")) {
+		switch {
+		case bytes.HasSuffix(chunk.Data, []byte("START TRANSACTION")):
+			ordersBread = false
+		case bytes.Contains(chunk.Data, []byte("order_items")) && bytes.Contains(chunk.Data, []byte("INSERT")) && bytes.Contains(chunk.Data, []byte(bread)):
+			ordersBread = true
+		}
+		if decide := w.atCommit.Load(); decide != nil && ordersBread && bytes.HasSuffix(chunk.Data, []byte("COMMIT")) {
 			verdict = (*decide)()
 		}
 		if verdict != cutBefore {
