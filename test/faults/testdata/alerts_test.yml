@@ -1,7 +1,9 @@
 # For `promtool test rules`: no alert fires on a healthy sale, and each fires on its trouble.
 rule_files: [../../../configs/alerts.yml]
+evaluation_interval: 1m
 tests:
   - name: a healthy sale that sells out, with one restart of a lock server
+    interval: 1m
     input_series:
       - {series: 'up{job="lockstock"}', values: 1x30}
       - {series: 'lockstock_dependency_up{dependency="mysql"}', values: 1x30}
@@ -20,6 +22,7 @@ tests:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[30m])', eval_time: 30m, exp_samples: []}
 
   - name: every trouble
+    interval: 1m
     input_series:
       - {series: 'up{job="lockstock"}', values: 0x30}
       - {series: 'lockstock_dependency_up{dependency="mysql"}', values: 0x30}
