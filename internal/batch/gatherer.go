@@ -8,7 +8,6 @@ package batch
 
 import (
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,20 +38,22 @@ type Options[J any] struct {
 	Patience   time.Duration // how long a job waits for its turn
 }
 
-// Gatherer runs jobs in batches. It has goroutines only while it has work.
+// Gatherer runs jobs in batches. Its goroutines end soon after its work does.
 type Gatherer[J any] struct {
 	options Options[J]
 	probes  chan struct{}
+	wake    chan struct{} // to a lane that is lingering
 	working sync.WaitGroup
 	crowded atomic.Bool // the latest batch had several jobs
 
-	mu       sync.Mutex
-	waiting  []*ticket[J] // oldest first
-	keys     map[string]keyState
-	lanes    int
-	looking  int  // lanes that are between batches
-	watching bool // a check of the deadlines is scheduled
-	closed   bool
+	mu         sync.Mutex
+	waiting    []*ticket[J] // oldest first
+	keys       map[string]keyState
+	stuckSince map[string]time.Time
+	lanes      int
+	looking    int  // lanes that are between batches
+	watching   bool // a check of the deadlines is scheduled
+	closed     bool
 }
 
 type ticket[J any] struct {
@@ -70,7 +71,10 @@ func (t *ticket[J]) finish(err error) {
 
 // New returns an idle Gatherer.
 func New[J any](options Options[J]) *Gatherer[J] {
-	return &Gatherer[J]{options: options, keys: map[string]keyState{}, probes: make(chan struct{}, maxProbes)}
+	return &Gatherer[J]{
+		options: options, probes: make(chan struct{}, maxProbes), wake: make(chan struct{}),
+		keys: map[string]keyState{}, stuckSince: map[string]time.Time{},
+	}
 }
 
 // Do returns when every job has run or been turned away, with the first error among them.
@@ -105,6 +109,10 @@ func (g *Gatherer[J]) admit(tickets []ticket[J]) bool {
 		return false
 	}
 	for i := range tickets {
+		if g.isHopeless(tickets[i].keys) {
+			tickets[i].finish(ErrBusy)
+			continue
+		}
 		g.waiting = append(g.waiting, &tickets[i])
 		if g.stateOf(tickets[i].keys) == free { // a job at a hot key is left to the lane that has the key
 			g.startLane()
@@ -112,63 +120,6 @@ func (g *Gatherer[J]) admit(tickets []ticket[J]) bool {
 	}
 	g.watchDeadlines()
 	return true
-}
-
-// startLane sees to it that a lane will look at the queue soon, unless all are running batches.
-func (g *Gatherer[J]) startLane() {
-	if g.looking > 0 || g.lanes == g.options.Lanes {
-		return
-	}
-	g.lanes++
-	g.looking++
-	g.working.Go(func() {
-		for batch := g.next(); batch != nil; batch = g.next() {
-			g.settle(batch, g.run(batch))
-		}
-	})
-}
-
-// next returns a lane's next batch, or nil to end the lane.
-func (g *Gatherer[J]) next() []*ticket[J] {
-	if g.crowded.Load() {
-		runtime.Gosched() // goroutines that can run now are about to add their jobs
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.looking--
-	batch := g.take()
-	if batch == nil {
-		g.lanes--
-	} else if len(g.waiting) > 0 {
-		g.startLane()
-	}
-	return batch
-}
-
-func (g *Gatherer[J]) run(batch []*ticket[J]) error {
-	g.crowded.Store(len(batch) > 1)
-	jobs := make([]J, len(batch))
-	for i, t := range batch {
-		jobs[i] = t.job
-	}
-	return g.options.Run(jobs)
-}
-
-// settle answers a batch that has run.
-func (g *Gatherer[J]) settle(batch []*ticket[J], err error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.looking++
-	if errors.Is(err, ErrBlocked) {
-		g.split(batch)
-		return
-	}
-	for _, t := range batch {
-		for _, key := range t.keys {
-			delete(g.keys, key)
-		}
-		t.finish(err)
-	}
 }
 
 // watchDeadlines keeps one timer for the whole queue, for as long as anything waits.

@@ -28,7 +28,7 @@ type rig struct {
 	calls   sync.WaitGroup
 }
 
-func newRig(change func(*Options[string])) *rig {
+func newRig(t *testing.T, change func(*Options[string])) *rig {
 	r := &rig{answers: map[string]error{}}
 	options := Options[string]{
 		Run: r.run, Keys: keysOf, Probe: r.probe,
@@ -36,6 +36,7 @@ func newRig(change func(*Options[string])) *rig {
 	}
 	change(&options)
 	r.Gatherer = New(options)
+	t.Cleanup(r.Close)
 	return r
 }
 
@@ -109,7 +110,7 @@ func TestBatches(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				r := newRig(test.change)
+				r := newRig(t, test.change)
 				r.send(test.jobs...)
 				r.wantBatches(t, test.want...)
 			})
@@ -119,7 +120,7 @@ func TestBatches(t *testing.T) {
 
 func TestWaitingIsBoundedInRoomAndTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(func(o *Options[string]) { o.MaxJobs, o.MaxWaiting, o.Patience = 1, 2, 1500*time.Millisecond })
+		r := newRig(t, func(o *Options[string]) { o.MaxJobs, o.MaxWaiting, o.Patience = 1, 2, 1500*time.Millisecond })
 		r.send("a:runs", "a:waits", "a:too late", "a:no room")
 		r.wantBatches(t, []string{"a:runs"}, []string{"a:waits"})
 		if !errors.Is(r.answers["a:too late"], ErrBusy) || !errors.Is(r.answers["a:no room"], ErrBusy) {
@@ -130,7 +131,7 @@ func TestWaitingIsBoundedInRoomAndTime(t *testing.T) {
 
 func TestAStuckKeyWaitsAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(func(o *Options[string]) { o.Lanes = 1 })
+		r := newRig(t, func(o *Options[string]) { o.Lanes = 1 })
 		r.stuck = "s"
 		r.send("x", "a", "s:1", "as")
 		time.Sleep(5 * time.Second)
@@ -140,9 +141,16 @@ func TestAStuckKeyWaitsAlone(t *testing.T) {
 			t.Errorf("got %v", r.answers)
 		}
 
+		time.Sleep(5 * time.Second)
+		asked := time.Now()
+		if err := r.Do("s:hopeless"); !errors.Is(err, ErrBusy) || time.Since(asked) != 0 {
+			t.Errorf("a job on a key that has long been stuck got %v after %v", err, time.Since(asked))
+		}
+
 		r.mu.Lock()
 		r.stuck, r.batches = "", nil
 		r.mu.Unlock()
+		time.Sleep(2 * time.Second) // the probe gets through
 		r.send("s:2")
 		r.wantBatches(t, []string{"s:2"})
 	})
@@ -150,7 +158,7 @@ func TestAStuckKeyWaitsAlone(t *testing.T) {
 
 func TestCloseEndsAProbeAndTurnsJobsAway(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(func(*Options[string]) {})
+		r := newRig(t, func(*Options[string]) {})
 		r.stuck = "s"
 		r.send("s")
 		r.calls.Wait()

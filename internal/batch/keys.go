@@ -25,6 +25,15 @@ func (g *Gatherer[J]) stateOf(keys []string) keyState {
 	return worst
 }
 
+// isHopeless reports whether a key has been stuck for longer than a job would wait. Its jobs are then
+// turned away at once, so that they fill neither the queue nor their callers' time.
+func (g *Gatherer[J]) isHopeless(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		since, isStuck := g.stuckSince[key]
+		return isStuck && time.Since(since) > g.options.Patience
+	})
+}
+
 // take removes the next batch from the queue, and marks its keys as in use.
 func (g *Gatherer[J]) take() []*ticket[J] {
 	var batch []*ticket[J]
@@ -75,7 +84,7 @@ func (g *Gatherer[J]) split(batch []*ticket[J]) {
 	for _, t := range batch {
 		for _, key := range t.keys {
 			if g.keys[key] != stuck {
-				g.keys[key] = stuck
+				g.keys[key], g.stuckSince[key] = stuck, time.Now()
 				g.working.Go(func() { g.probe(key) })
 			}
 		}
@@ -91,6 +100,7 @@ func (g *Gatherer[J]) probe(key string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.keys, key)
+	delete(g.stuckSince, key)
 	g.startLane()
 }
 
