@@ -137,6 +137,6 @@ func (s *Shop) deleteOrderedLines(ctx context.Context, lineIDs []string) error {
 		ids[i], _ = strconv.ParseInt(id, 10, 64) // nonsense matches no line
 	}
 	return s.briefly(ctx, func(db *gorm.DB) error {
-		return db.Exec("DELETE FROM {cart_lines} WHERE id IN ? AND ordered", ids).Error
+		return store.Delete(db, "{cart_lines}", "id", ids, "ordered")
 	})
 }

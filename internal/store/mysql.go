@@ -21,8 +21,10 @@ const (
 	// idleTimeout retires a connection before the server's wait_timeout does.
 	idleTimeout = 2 * time.Second
 
-	isolation     = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
-	sessionRules  = "SET autocommit = 1, time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"
+	isolation = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
+	// The comment is for MariaDB, which would turn a long IN list into a join that scans the table.
+	sessionRules = "SET autocommit = 1, time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'" +
+		" /*M! , in_predicate_conversion_threshold = 0 */"
 	sessionLimits = ", wait_timeout = 5, innodb_lock_wait_timeout = 1, lock_wait_timeout = 1"
 )
 
@@ -34,6 +36,7 @@ func mysqlDialect() dialect {
 			"for_update":  "FOR UPDATE",
 			"skip_locked": "FOR UPDATE SKIP LOCKED",
 			"by_key":      "FORCE INDEX (PRIMARY)",
+			"doomed":      "doomed",
 			"then_join":   "STRAIGHT_JOIN",
 			"table_names": "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE()",
 		},

@@ -24,6 +24,7 @@ func sqliteDialect() dialect {
 			"for_update":  "",
 			"skip_locked": "",
 			"by_key":      "",
+			"doomed":      "",
 			"then_join":   "CROSS JOIN",
 			"table_names": "SELECT name FROM sqlite_schema WHERE type = 'table'",
 		},

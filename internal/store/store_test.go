@@ -3,6 +3,7 @@ package store_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -102,5 +103,24 @@ func TestAnSQLiteFileCanHaveAnyName(t *testing.T) {
 	testenv.Must(t, store.Migrate(t.Context(), store.Options{SQLitePath: path}))
 	if found, _ := filepath.Glob(path); len(found) != 1 {
 		t.Errorf("%s was not made", path)
+	}
+}
+
+func TestADeleteDoesNotWaitForOtherRows(t *testing.T) {
+	s, _ := testenv.MySQLStore(t)
+	for _, count := range []int{5, 1001} {
+		rows := make([]map[string]any, count)
+		for i := range rows {
+			rows[i] = map[string]any{"name": fmt.Sprint(i), "owner": "gone"}
+		}
+		testenv.Must(t, s.DB.Table("{locks}").Create(rows).Error)
+		holder := s.DB.Begin()
+		testenv.Must(t, holder.Exec("INSERT INTO {locks} (name) VALUES ('held')").Error)
+		testenv.Must(t, errors.Join(store.DeleteAll[string](s.DB, "{locks}", "name", "owner = ?", "gone"), holder.Rollback().Error))
+		var left int64
+		testenv.Must(t, s.DB.Table("{locks}").Count(&left).Error)
+		if left != 0 {
+			t.Errorf("%d of %d rows are left", left, count)
+		}
 	}
 }
