@@ -1,0 +1,118 @@
+// Package stored_test proves that what an earlier version stored opens, whole, in this one.
+//
+// Each folder of testdata is one schema's data, as SQLite and as a MySQL dump, with the answers that the
+// version which stored it gave. A folder never changes once it is released. record_test.go adds one.
+package stored_test
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"lockstock/internal/app"
+	"lockstock/internal/apptest"
+	"lockstock/internal/audit"
+	"lockstock/internal/bearer"
+	"lockstock/internal/config"
+	"lockstock/internal/store"
+	"lockstock/internal/testenv"
+)
+
+// An exchange is a request that changes nothing, and its answer.
+type exchange struct {
+	Caller       bearer.Caller
+	Method, Path string
+	Body         string `json:",omitempty"`
+	Answer       json.RawMessage
+}
+
+func TestStoredDataOpens(t *testing.T) {
+	folders, err := filepath.Glob("testdata/*")
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("no stored data: %v", err)
+	}
+	for _, folder := range folders {
+		t.Run(filepath.Base(folder)+"/sqlite", func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "shop.db")
+			testenv.Must(t, os.WriteFile(path, read(t, folder, "shop.db"), 0o600))
+			wantWhole(t, open(t, "", path), read(t, folder, "sqlite.json"))
+		})
+		t.Run(filepath.Base(folder)+"/mysql", func(t *testing.T) {
+			dsn := apptest.NewDatabase(t)
+			restore(t, dsn, string(read(t, folder, "mysql.sql")))
+			wantWhole(t, open(t, dsn, ""), read(t, folder, "mysql.json"))
+		})
+	}
+}
+
+func read(t *testing.T, folder, name string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(folder, name))
+	testenv.Must(t, err)
+	return content
+}
+
+func restore(t *testing.T, dsn, dump string) {
+	t.Helper()
+	db, err := sql.Open("mysql", dsn+"?multiStatements=true")
+	testenv.Must(t, err)
+	_, err = db.Exec(dump)
+	testenv.Must(t, errors.Join(err, db.Close()))
+}
+
+// An instance does no background work here, so that the data stays as it was stored.
+type instance struct {
+	*app.App
+	apptest.Site
+	database store.Options
+}
+
+func open(t *testing.T, dsn, sqlitePath string) instance {
+	t.Helper()
+	options := apptest.NewShop(t, config.Defaults()).Options
+	options.MySQLDSN, options.SQLitePath, options.TablePrefix = dsn, sqlitePath, ""
+	a, err := app.New(t.Context(), options)
+	testenv.Must(t, err)
+	server := httptest.NewServer(a.Handler)
+	t.Cleanup(func() {
+		server.Close()
+		testenv.Must(t, a.Close())
+	})
+	return instance{a, apptest.NewSite(t, server.URL, options.JWTSecret), store.Options{MySQLDSN: dsn, SQLitePath: sqlitePath}}
+}
+
+func (i instance) ask(e exchange) apptest.Answer {
+	return i.As(e.Caller.Name, e.Caller.Role).Do(e.Method, e.Path, e.Body).Want("200")
+}
+
+func wantWhole(t *testing.T, i instance, recorded []byte) {
+	var exchanges []exchange
+	testenv.Must(t, json.Unmarshal(recorded, &exchanges))
+	for _, e := range exchanges {
+		var want map[string]any
+		testenv.Must(t, json.Unmarshal(e.Answer, &want))
+		// A later version may add fields to an answer.
+		added := cmp.FilterPath(func(path cmp.Path) bool {
+			_, inObject := path.Last().(cmp.MapIndex)
+			before, _ := path.Last().Values()
+			return inObject && !before.IsValid()
+		}, cmp.Ignore())
+		if diff := cmp.Diff(want, apptest.Decode[map[string]any](i.ask(e)), added); diff != "" {
+			t.Errorf("%s %s:\n%s", e.Method, e.Path, diff)
+		}
+	}
+
+	i.Buyer("alice").Checkout(apptest.Units(2, "flash")).Want("limit_exceeded")
+	i.WantStock("mug", 5, 3, 2)
+	testenv.Must(t, i.Relay(t.Context())) // the stored task cancels the pending order
+	i.WantStock("mug", 8, 0, 2)
+	if report, err := audit.Run(t.Context(), i.database, audit.DefaultGrace); err != nil || !report.OK || report.Orders != 3 {
+		t.Errorf("the audit gave %+v, %v", report, err)
+	}
+}
