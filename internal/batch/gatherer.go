@@ -32,7 +32,7 @@ type Options[J any] struct {
 
 	Lanes      int // batches that run at once
 	MaxJobs    int // in a batch
-	MaxKeys    int // different keys in a batch of several jobs
+	MaxKeys    int // different keys in a batch, unless its first job has more
 	MaxLoad    int // keys in a batch of several jobs, counted once for each job that names them
 	MaxWaiting int
 	Patience   time.Duration // how long a job waits for its turn

@@ -102,7 +102,7 @@ func TestBatches(t *testing.T) {
 			func(o *Options[string]) { o.MaxJobs = 1 }, []string{"a:1", "a:2", "a:3"}, [][]string{{"a:1"}, {"a:2"}, {"a:3"}},
 		},
 		"keys are bounded, but a large job still runs": {
-			func(o *Options[string]) { o.Lanes, o.MaxKeys = 1, 2 }, []string{"x", "a", "b", "c", "def"}, [][]string{{"x"}, {"a", "b"}, {"c"}, {"def"}},
+			func(o *Options[string]) { o.Lanes, o.MaxKeys = 1, 2 }, []string{"x", "a", "b", "c", "def", "fd"}, [][]string{{"x"}, {"a", "b"}, {"c"}, {"def", "fd"}},
 		},
 		"load is bounded": {
 			func(o *Options[string]) { o.MaxLoad = 4 }, []string{"a", "ab:1", "ab:2", "ab:3"}, [][]string{{"a"}, {"ab:1", "ab:2"}, {"ab:3"}},

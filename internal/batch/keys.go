@@ -55,7 +55,7 @@ func (g *Gatherer[J]) take() []*ticket[J] {
 				newKeys++
 			}
 		}
-		fits := batch == nil || len(taken)+newKeys <= g.options.MaxKeys && load+len(t.keys) <= g.options.MaxLoad
+		fits := batch == nil || (newKeys == 0 || len(taken)+newKeys <= g.options.MaxKeys) && load+len(t.keys) <= g.options.MaxLoad
 		if state == inUse || overtakes || !fits {
 			mark(promised, t.keys)
 			return false

@@ -43,11 +43,15 @@ const (
 )
 
 func (s *Shop) newWritePath() *batch.Gatherer[*job] {
+	maxSKUs := 256
+	if _, takesLocks := s.options.Strategy.(stock.Locked); takesLocks {
+		maxSKUs = 32 // each costs round trips, and on two backends a write to disk
+	}
 	return batch.New(batch.Options[*job]{
 		Run:   s.runBatch,
 		Keys:  func(j *job) []string { return j.skus },
 		Probe: s.probe,
-		Lanes: 3, MaxJobs: s.options.BatchMax, MaxKeys: 256, MaxLoad: 4096, MaxWaiting: maxWaiting, Patience: patience,
+		Lanes: 3, MaxJobs: s.options.BatchMax, MaxKeys: maxSKUs, MaxLoad: 4096, MaxWaiting: maxWaiting, Patience: patience,
 	})
 }
 

@@ -32,9 +32,7 @@ const (
 	// always there for holders, to renew and release.
 	maxContenders = 4
 
-	purgeAfter     = time.Hour
-	purgePageRows  = 500
-	purgePageLimit = 200
+	purgeAfter = time.Hour
 )
 
 // Backend is a [lock.Backend] with exclusive locks.
@@ -59,24 +57,10 @@ func (b *Backend) Lease(claim lock.Claim) (lock.Lease, error) {
 // Close does nothing: the store belongs to the caller.
 func (b *Backend) Close() error { return nil }
 
-// Purge deletes rows that no one has held or awaited for an hour. It works in
-// short statements, and leaves a very large backlog to later calls.
+// Purge deletes rows that no one has held or awaited for an hour.
 func (b *Backend) Purge(ctx context.Context) error {
 	const unused = "expires_at_ms < {now_ms} - ? AND next_until_ms < {now_ms}"
-	db, after := b.db.WithContext(ctx), ""
-	for range purgePageLimit {
-		var names []string
-		err := db.Raw("SELECT name FROM {locks} WHERE name > ? AND "+unused+" ORDER BY name LIMIT ?",
-			after, purgeAfter.Milliseconds(), purgePageRows).Scan(&names).Error
-		if err == nil && len(names) > 0 {
-			after = names[len(names)-1]
-			err = db.Exec("DELETE FROM {locks} WHERE name IN ? AND "+unused, names, purgeAfter.Milliseconds()).Error
-		}
-		if err != nil || len(names) < purgePageRows {
-			return describe(err)
-		}
-	}
-	return nil
+	return describe(store.DeleteAll[string](b.db.WithContext(ctx), "{locks}", "name", unused, purgeAfter.Milliseconds()))
 }
 
 func describe(err error) error {
