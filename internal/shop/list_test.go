@@ -104,7 +104,7 @@ func TestLongListsHoldEveryMatchOnce(t *testing.T) {
 			}
 		}
 		// The orders of this period lie on both sides of the first page's horizon.
-		straddling := namedFilter{"straddling", shop.OrderFilter{Status: shop.Cancelled, SKU: apptest.HotSKU, Closed: historyPeriod(0, 5600)}}
+		straddling := namedFilter{"straddling", shop.OrderFilter{Placed: historyPeriod(0, 5040), Closed: historyPeriod(4000, 11_000)}}
 		for _, f := range append(historyFilters(len(all))[1:], straddling) {
 			var got []string
 			for _, order := range walk(f.OrderFilter) {
@@ -169,6 +169,10 @@ func benchmarkHistory(b *testing.B, s *apptest.Shop, instance *apptest.Instance,
 	measure("per-buyer-check", func() error {
 		fan.Checkout(apptest.Units(1, apptest.FlashSKU)).Want("limit_exceeded")
 		return nil
+	})
+	measure("order-and-cancel", func() error {
+		_, err := theShop.Cancel(fan.Checkout(apptest.Units(1, apptest.HotSKU)).Want("201").Order().No, shop.Anyone)
+		return err
 	})
 	measure("start", func() error {
 		started, err := app.New(ctx, s.Options)

@@ -185,6 +185,7 @@ func (w walk) orders(db *gorm.DB, after *position) *gorm.DB {
 	sift(w.rest.Status != "", gorm.Expr("o.status = ?", w.rest.Status))
 	sift(w.rest.Buyer != "", gorm.Expr("o.buyer = ?", w.rest.Buyer))
 	sift(w.rest.Placed.isSet(), within("o.created_at_ms", w.rest.Placed))
-	sift(w.rest.SKU != "", gorm.Expr("(SELECT COUNT(*) FROM {order_items} l {by_key} WHERE l.order_no = o.order_no AND l.sku = ?) > 0", w.rest.SKU))
+	// With the SKU in the WHERE, SQLite would read all that SKU's lines for each order.
+	sift(w.rest.SKU != "", gorm.Expr("(SELECT SUM(l.sku = ?) FROM {order_items} l WHERE l.order_no = o.order_no) > 0", w.rest.SKU))
 	return db
 }
