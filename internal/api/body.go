@@ -123,6 +123,7 @@ func describe(t reflect.Type) string {
 func fieldAt(pointer jsontext.Pointer) string {
 	var field strings.Builder
 	for step := range pointer.Tokens() {
+		step = shorten(step)
 		if _, err := strconv.Atoi(step); err == nil && field.Len() > 0 {
 			field.WriteString("[" + step + "]")
 		} else {

@@ -2,6 +2,8 @@ package api
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -17,6 +19,9 @@ import (
 )
 
 const requestIDHeader = "X-Request-Id"
+
+// abandoned is the outcome of a request whose caller hung up. No server failed, and nobody sees it as a code.
+const abandoned shop.Code = "abandoned"
 
 // An exchange is what is learnt about one request on its way, for the metrics and the log.
 type exchange struct {
@@ -51,6 +56,9 @@ func (a *API) record(c *gin.Context, e *exchange, took time.Duration) {
 		route = c.Request.Method + " " + c.FullPath()
 	}
 	if e.refusal != nil {
+		if errors.Is(e.cause, context.Canceled) && c.Request.Context().Err() != nil {
+			e.refusal = &shop.Refusal{Code: abandoned}
+		}
 		outcome = string(e.refusal.Code)
 		e.sku = shorten(cmp.Or(e.refusal.SKU, e.sku)) // before the line waits: a refused SKU can be a megabyte long
 		a.refusals.add(refusalLine{time.Now(), route, e})

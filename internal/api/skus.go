@@ -63,6 +63,9 @@ func checkedPatch(body []byte) (jsontext.Value, error) {
 	}
 	patch := jsontext.Value(body)
 	err := patch.Compact()
+	if len(patch) > usualBodyBytes { // it would be merged while the SKU is locked
+		return nil, &shop.Refusal{Code: shop.Invalid, Detail: "This patch is far longer than a SKU's terms can be. A name has 200 characters at most."}
+	}
 	return patch.Clone(), err // the copy holds none of a large body's padding
 }
 
