@@ -60,7 +60,7 @@ func relayRound(ctx context.Context, tx *gorm.DB, broker *rabbit.Broker, topic T
 	if err := broker.Publish(ctx, messages...); err != nil {
 		return false, err
 	}
-	return len(rows) == roundRows || len(used) < len(rows), tx.Exec("DELETE FROM {outbox} WHERE id IN ?", used).Error
+	return len(rows) == roundRows || len(used) < len(rows), store.Delete(tx, "{outbox}", "id", used, "topic = ?", topic)
 }
 
 // messagesOf returns one round of messages, and the IDs of the rows that they came from.
