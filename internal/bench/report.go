@@ -1,0 +1,80 @@
+// Package bench sends a crowd of buyers to a shop over HTTP, measures it, and then checks what it stored.
+//
+// A [Race] compares guards, each on scratch data of its own. A [Visit] drives a server that is already running.
+// Only an order that the shop acknowledged is counted, and each is looked up again afterwards.
+// However a run ends, a race leaves no data, and a visit leaves no pending order and nothing on sale.
+package bench
+
+import "slices"
+
+// Report is what was run, on what, and how it went.
+type Report struct {
+	Load      Load     `json:"load"`
+	Instances int      `json:"instances,omitzero"` // unknown for a visit
+	Engines   []Engine `json:"engines"`
+	Machine   string   `json:"machine"` // where the buyers ran
+	Results   []Result `json:"results"`
+}
+
+// OK reports whether every run passed its audit.
+func (r Report) OK() bool {
+	return !slices.ContainsFunc(r.Results, func(result Result) bool { return !result.Audit.OK })
+}
+
+// Result is one run. A checkout is a token and a submission; it ends as an order or as a final refusal.
+type Result struct {
+	Name string `json:"name"`
+	*Contender
+
+	Seconds            float64 `json:"seconds"`
+	Checkouts          int64   `json:"checkouts"`
+	Orders             int64   `json:"orders"`
+	Paid               int64   `json:"paid"`
+	Cancelled          int64   `json:"cancelled"`
+	OrdersPerSecond    float64 `json:"orders_per_s"`
+	CheckoutsPerSecond float64 `json:"checkouts_per_s"`
+	P50Ms              float64 `json:"p50_ms"`
+	P99Ms              float64 `json:"p99_ms"`
+	// Refusals are by code. Each answer counts, those after which the request was sent again included.
+	Refusals map[string]int64 `json:"refusals"`
+	// Missed is how many arrivals at a fixed rate were never sent, because the shop had fallen too far behind.
+	Missed int64   `json:"missed"`
+	Audit  Verdict `json:"audit"`
+}
+
+// Verdict is what the stored orders say about a run.
+type Verdict struct {
+	OK       bool     `json:"ok"`
+	Through  string   `json:"through"`       // "database" for the whole audit, "api" for a balance check
+	Why      string   `json:"why,omitempty"` // why not through the database
+	Orders   int64    `json:"stored_orders"`
+	Units    int64    `json:"units"` // in pending and paid orders
+	Stock    int64    `json:"stock"` // of all the SKUs
+	Oversold int64    `json:"oversold"`
+	Problems []string `json:"problems"`
+}
+
+// Phase is how far a run has come.
+type Phase string
+
+// The phases, in order.
+const (
+	Preparing Phase = "preparing"
+	Selling   Phase = "selling"
+	Auditing  Phase = "auditing"
+	Finished  Phase = "finished"
+)
+
+// Progress is reported at each change of phase, and twenty times a second while selling.
+type Progress struct {
+	Run       int     `json:"run"` // counted from 0
+	Name      string  `json:"name"`
+	Phase     Phase   `json:"phase"`
+	Done      float64 `json:"done"` // the share of the selling, from 0 to 1
+	Seconds   float64 `json:"seconds"`
+	Checkouts int64   `json:"checkouts"`
+	Orders    int64   `json:"orders"`
+	Units     int64   `json:"units"` // in acknowledged orders that were not cancelled
+	Stock     int64   `json:"stock"`
+	Result    *Result `json:"result,omitzero"` // once finished
+}
