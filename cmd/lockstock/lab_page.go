@@ -186,7 +186,11 @@ func (p *labPage) lanes(number string, cells [2]string) {
 }
 
 func (p *labPage) paragraph(label, text string) {
-	p.line(hang(label, strings.Repeat(" ", len(label)), text, pageWidth))
+	indent := strings.Repeat(" ", len(label))
+	for line := range strings.Lines(text) {
+		p.line(hang(label, indent, line, pageWidth))
+		label = indent
+	}
 }
 
 func (p *labPage) line(text string) {
@@ -196,7 +200,7 @@ func (p *labPage) line(text string) {
 }
 
 // wrapTerm is a word, or an expression that is best kept on one line.
-var wrapTerm = regexp.MustCompile(`\S+( (=|[<>]=?|[-+]|IN) \S+)*`)
+var wrapTerm = regexp.MustCompile(`(WHERE |AND )?\S+( (=|[<>]=?|[-+]|IN) \S+)*`)
 
 // hang wraps text between terms, with one prefix for its first line and another for the rest.
 func hang(first, rest, text string, width int) string {

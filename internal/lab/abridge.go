@@ -20,6 +20,7 @@ var abridgements = []struct {
 	{regexp.MustCompile(`, now AS now_ms|now AS now_ms, | AND now < \d+| AND TRUE| AND -1 IN \(version, -1\)`), ""},
 	{regexp.MustCompile(`\w+ = \w+ \+ 0, `), ""},
 	{regexp.MustCompile(`\+ -`), "- "},
+	{regexp.MustCompile(`','`), "', '"},
 	{regexp.MustCompile(`'\d{15}-`), "'"}, // a ticket is the time and its owner
 	{regexp.MustCompile(`\b\d{13}\b`), "…"},
 	{regexp.MustCompile(`(DELETE FROM outbox) .*`), "$1 …"},

@@ -25,7 +25,8 @@ func noLock() Lesson {
 		strategy: "pessimistic",
 		source:   sourceOfStrategy("pessimistic"),
 		guards: []guard{
-			{"the row lock of FOR UPDATE", []sign{keptOut(string(MySQL))}},
+			{"the row lock of FOR UPDATE", []sign{saying("FOR UPDATE", keptOut(string(MySQL)))}},
+			{"the row lock", []sign{keptOut(string(MySQL))}},
 			{"SQLite's write lock, which stands in for FOR UPDATE", []sign{keptOut("SQLite")}},
 			{"the lock in Redis", []sign{keptOut(inRedis)}},
 			{"the lock row", []sign{keptOut(inLockTable)}},

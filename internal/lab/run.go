@@ -69,7 +69,8 @@ func (server Server) missingFrom(settings config.Settings) string {
 		return ""
 	}
 	name := strings.ToLower(string(server))
-	return fmt.Sprintf(`It needs %s: set %s, or in a checkout run: scripts/stack up %s && eval "$(scripts/stack env %[3]s)"`, server, variable, name)
+	return fmt.Sprintf("It needs %s: set %s, or in a checkout run:\n", server, variable) +
+		fmt.Sprintf(`scripts/stack up %s && eval "$(scripts/stack env %[1]s)"`, name)
 }
 
 // A theatre is a scratch shop in which one lesson can be performed several times.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lockstock/internal/shop"
+	"lockstock/internal/store"
 )
 
 // What a buyer is told.
@@ -44,8 +45,8 @@ func submit(a *actor) string {
 
 // outcome puts the shop's answer into words.
 func outcome(success string, err error) string {
-	if refusal, refused := errors.AsType[*shop.Refusal](err); refused {
-		return strings.ReplaceAll(string(refusal.Code), "_", " ")
+	if _, refused := errors.AsType[*shop.Refusal](err); refused || store.IsRejected(err) {
+		return strings.ReplaceAll(string(shop.RefusalOf(err).Code), "_", " ")
 	}
 	must(err)
 	return success

@@ -82,8 +82,10 @@ func (t redisTap) describe(cmd redis.Cmder) (c call, isStep bool) {
 func (t redisTap) describeScript(c call, keys, args []string) (_ call, isStep bool) {
 	_, holds := t.actor.holds.Load(c.lock)
 	switch {
-	case c.lock == "":
+	case c.lock == "" && args[len(args)-1] == t.actor.stage.tokens[t.actor.buyer]:
 		return call{kind: useToken, command: "EVAL spend-token " + args[len(args)-1]}, true
+	case c.lock == "":
+		return call{command: "EVAL put-token-back"}, true
 	case len(keys) == 1 && len(args) == 2:
 		c.kind, c.command = renew, "renew-if-mine"
 	case holds:
