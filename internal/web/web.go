@@ -11,6 +11,7 @@ import (
 	"net/http"
 
 	"lockstock/internal/config"
+	"lockstock/internal/lab"
 )
 
 //go:embed assets pages
@@ -23,16 +24,15 @@ type Options struct {
 	Lab    config.Settings // names the servers of the lessons and the race, if there are any
 }
 
-type site struct{ Options }
+type site struct {
+	Options
+	lessons, races turns
+}
 
 // New returns the pages in front of the API. When ctx ends, so do the lessons and races that are running.
 func New(ctx context.Context, options Options) http.Handler {
-	s := &site{Options: options}
-	routes := http.NewServeMux()
-	routes.Handle("GET /shop", page{Name: "shop", Title: "Shop", Section: "Shop"}.handler())
-	routes.Handle("GET /assets/{file}", http.FileServerFS(files))
-	routes.Handle("POST /demo/bearers", endpoint(s.signIn))
-
+	s := &site{Options: options, lessons: newLessonTurns(), races: newRaceTurns()}
+	routes := s.routes()
 	guarded := guard(routes)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, pattern := routes.Handler(r); pattern == "" {
@@ -44,4 +44,19 @@ func New(ctx context.Context, options Options) http.Handler {
 		defer context.AfterFunc(ctx, cancel)()
 		guarded.ServeHTTP(w, r.WithContext(request))
 	})
+}
+
+func (s *site) routes() *http.ServeMux {
+	routes := http.NewServeMux()
+	routes.Handle("GET /{$}", page("matrix", matrixView{Lessons: lab.Lessons()}))
+	routes.Handle("GET /lessons/{id}", lessonPage())
+	routes.Handle("GET /race", page("race", s.raceView()))
+	routes.Handle("GET /shop", page("shop", struct{}{}))
+	routes.Handle("GET /assets/{file}", http.FileServerFS(files))
+
+	routes.Handle("POST /demo/lesson", endpoint(s.runLesson))
+	routes.Handle("POST /demo/game", endpoint(s.play))
+	routes.HandleFunc("POST /demo/race", s.race)
+	routes.Handle("POST /demo/bearers", endpoint(s.signIn))
+	return routes
 }

@@ -54,9 +54,3 @@ export function copyButton(label, text, attributes) {
   }, { kind: "quiet", ...attributes });
   return element;
 }
-
-// Whatever fails and is not handled on the spot is shown, so that no button seems to do nothing.
-addEventListener("unhandledrejection", ({ reason }) => {
-  const dismiss = button("Dismiss", () => fill(byID("trouble")), { kind: "quiet" });
-  fill(byID("trouble"), h("p", prose(reason.message)), dismiss);
-});

@@ -1,8 +1,18 @@
-// Requests to the demo.
+// Requests to the demo, and the banner for those that fail.
+import { button, byID, fill, h, prose } from "./dom.js";
+
+const dismissTrouble = () => fill(byID("trouble"));
+
+// Whatever fails and is not handled on the spot is shown, so that no button seems to do nothing.
+addEventListener("unhandledrejection", ({ reason }) => {
+  fill(byID("trouble"), h("p", prose(reason.message)), button("Dismiss", dismissTrouble, { kind: "quiet" }));
+});
 
 export async function reach(path, options) {
   try {
-    return await fetch(path, options);
+    const response = await fetch(path, options);
+    if (response.ok) dismissTrouble();
+    return response;
   } catch (error) {
     throw error.name === "AbortError" ? error : new Error("The demo does not answer. Is `lockstock demo` still running?");
   }

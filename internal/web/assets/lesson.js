@@ -1,0 +1,147 @@
+// One lesson. All that the reader has chosen is in the address, so a link to it shows the same thing.
+import { button, byID, copyButton, fill, h, prose } from "./dom.js";
+import { ask } from "./server.js";
+import { source } from "./source.js";
+import { state } from "./state.js";
+import * as trace from "./trace.js";
+
+const { lesson, mistake, fix } = byID("lesson").dataset;
+
+// view.moves is the reader's own schedule, or null while they watch the lesson's.
+let view = { moves: null, strategy: "", side: "broken", step: 0 };
+let runs; // the result of the lesson, or the position of the game
+let latestRequest = 0;
+
+const playing = () => view.moves !== null && view.side === "broken";
+const run = () => runs[view.side];
+
+function viewInAddress() {
+  const query = new URLSearchParams(location.search);
+  return {
+    moves: query.get("moves")?.split(",").filter(Boolean) ?? null,
+    strategy: query.get("strategy") ?? "",
+    side: query.get("side") === "fixed" ? "fixed" : "broken",
+    step: Number.parseInt(query.get("step")) || 0,
+  };
+}
+
+function address() {
+  const query = [
+    view.moves ? `moves=${view.moves.map(encodeURIComponent).join(",")}` : view.strategy && `strategy=${encodeURIComponent(view.strategy)}`,
+    view.side === "fixed" && "side=fixed",
+    !playing() && view.step > 0 && `step=${view.step}`,
+  ].filter(Boolean).join("&");
+  return location.pathname + (query && `?${query}`);
+}
+
+// load runs what a change of view needs. If that fails, the view stays as it was.
+async function load(change) {
+  const next = { ...view, ...change };
+  const request = ++latestRequest;
+  document.body.ariaBusy = "true";
+  try {
+    const answer = await (next.moves ? ask("game", { lesson, moves: next.moves }) : ask("lesson", { lesson, strategy: next.strategy }));
+    if (request !== latestRequest) return;
+    [view, runs] = [next, answer];
+    fill(byID("source"), source(answer.source));
+    show({ side: runs.fixed ? view.side : "broken" });
+  } finally {
+    if (request === latestRequest) document.body.ariaBusy = null;
+  }
+}
+
+function show(change) {
+  Object.assign(view, change);
+  const { steps, start } = run();
+  view.step = playing() ? steps.length : Math.min(Math.max(view.step, 0), steps.length);
+  history.replaceState(null, "", address());
+
+  const after = (taken) => steps[taken - 1]?.state ?? start;
+  const last = steps[view.step - 1];
+  showChoices();
+  fill(byID("controls"), playing() ? gameControls() : stepControls());
+  fill(byID("actors"), trace.actors(run()));
+  fill(byID("steps"), trace.steps(run(), view.step, (step) => show({ step })));
+  fill(byID("moves"), playing() && (runs.over ? replayButton() : trace.moves(run(), runs.moves, move)));
+  fill(byID("state"), state(after(view.step), after(view.step - 1)));
+  fill(byID("spoken"), last && `Step ${view.step}, ${last.actor}: ${last.command}. ${last.result}`);
+  showVerdict();
+  if (last) (playing() ? byID("moves") : byID("steps").children[view.step - 1]).scrollIntoView({ block: "nearest" });
+}
+
+function showChoices() {
+  const side = (label, name) => button(label, () => show({ side: name, step: 0 }), { off: !runs[name], "aria-pressed": String(view.side === name) });
+  fill(byID("sides"), side("The mistake", "broken"), side("The fix", "fixed"));
+  byID("watch")?.setAttribute("aria-pressed", !view.moves);
+  byID("play")?.setAttribute("aria-pressed", Boolean(view.moves));
+  if (byID("strategy")) Object.assign(byID("strategy"), { value: view.strategy, hidden: Boolean(view.moves) });
+  fill(byID("caption"), view.side === "broken" ? mistake : runs.strategy ?? fix);
+  byID("reading").hidden = playing() && !runs.over; // it gives the game away
+  fill(byID("notice"), runs.recorded && [h("strong", "This is a recording of a real run. "), prose(runs.skipped), " Then start the demo with ", h("code", "--servers"), "."]);
+  fill(byID("engines"),
+    h("span", view.moves ? "Each move reruns your schedule on fresh data." : `${runs.recorded ? "Recorded" : "Ran just now"} on ${runs.engines}.`),
+    copyButton("Copy link", () => location.href));
+}
+
+function forward() {
+  if (view.step < run().steps.length) show({ step: view.step + 1 });
+  else if (view.side === "broken" && runs.fixed) show({ side: "fixed", step: 0 });
+}
+
+function back() {
+  if (playing()) return view.moves.length > 0 && load({ moves: view.moves.slice(0, -1) });
+  show(view.step === 0 && view.side === "fixed" ? { side: "broken", step: Infinity } : { step: view.step - 1 });
+}
+
+const move = (actor) => document.body.ariaBusy || load({ moves: [...view.moves, actor] });
+
+function stepControls() {
+  const total = run().steps.length;
+  const ended = view.step === total;
+  return [
+    h("span.figure.muted", `${view.step} / ${total}`),
+    button("←", back, { off: view.step === 0 && view.side === "broken", "aria-label": "Back", "aria-keyshortcuts": "ArrowLeft", title: "Back (left arrow)" }),
+    button(ended && view.side === "broken" ? "The fix →" : "Step →", forward,
+      { key: "forward", kind: "primary", off: ended && view.side === "fixed", "aria-keyshortcuts": "ArrowRight", title: "Forward (right arrow)" }),
+    button("Show all", () => show({ step: total }), { off: ended }),
+  ];
+}
+
+const gameControls = () => [
+  button("Undo", back, { off: !view.moves.length, "aria-keyshortcuts": "ArrowLeft" }),
+  button("Start over", () => load({ moves: [] }), { off: !view.moves.length }),
+];
+
+const replayButton = () => button("Replay your schedule against the fix →", () => {
+  forward();
+  byID("controls").querySelector("[data-key=forward]").focus();
+}, { kind: "primary.both" });
+
+function showVerdict() {
+  const { violated, condition, finding, guard, steps } = run();
+  const decided = playing() ? runs.over : view.step === steps.length;
+  const headline = !playing() ? (violated ? "✕ Broken" : "✓ Held") : violated ? "✕ You broke it, and win" : "✓ It held: try another schedule";
+  byID("verdict").className = `card ${!decided ? "" : runs.recorded ? "plain" : violated ? "harm" : "held"}`;
+  fill(byID("verdict"),
+    decided ? h("h2", runs.recorded && "Recorded: ", headline) : h("h2.label", playing() ? "You win by breaking this" : "What must hold"),
+    h(decided ? "p.muted" : "p", decided && "Must hold: ", condition),
+    decided && [h("p", h("strong", finding)), guard && h("p", "Stopped by: ", guard)]);
+}
+
+addEventListener("keydown", (event) => {
+  if (!runs || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("select, pre")) return;
+  const choice = playing() && runs.moves[event.key - 1];
+  if (event.key === "ArrowRight") forward();
+  else if (event.key === "ArrowLeft") back();
+  else if (choice && !choice.blocked) move(choice.actor);
+});
+
+const fromTheTop = { side: "broken", step: 0 };
+byID("watch")?.addEventListener("click", () => load({ ...fromTheTop, moves: null }));
+byID("play")?.addEventListener("click", () => load({ ...fromTheTop, moves: [] }));
+byID("strategy")?.addEventListener("change", ({ target }) => load({ strategy: target.value, side: "fixed", step: Infinity }));
+
+fill(byID("notice"), "Running the lesson…");
+load(viewInAddress()).catch((error) => {
+  fill(byID("notice"), h("strong", "This did not run: "), prose(error.message), " ", h("a", { href: location.pathname }, "Open the lesson afresh"));
+});

@@ -1,0 +1,33 @@
+// A run as two lanes of commands, and the moves that can extend it.
+import { badge, button, h } from "./dom.js";
+
+const CLOCK = "clock";
+
+const laneOf = (run, name) => (name === CLOCK ? "both" : `lane${run.actors.find((actor) => actor.name === name).lane}`);
+
+// SQL keywords and Redis commands are in capitals.
+const command = (text) => h("code", text.split(/\b([A-Z]{2,})\b/).map((part, i) => (i % 2 ? h("b", part) : part)));
+
+export const actors = (run) => [0, 1].map((lane) =>
+  h(`div.lane${lane}`, run.actors.filter((actor) => actor.lane === lane).map(({ name, role }) => h("p", h("strong", name), " ", h("span.muted", role)))));
+
+// The steps after the first `taken` show their commands but not their answers, so that a class can predict them.
+export const steps = (run, taken, goTo) => run.steps.map((step, i) => {
+  const mark = step.failing ? ["harm", "It goes wrong here"] : step.guarded ? ["held", "The guard acts here"] : step.blocked && ["waits", "Waits"];
+  const sharesLane = step.actor !== CLOCK && run.actors.length > 2;
+  const tone = i < taken && mark ? mark[0] : "";
+  return h(`li.${laneOf(run, step.actor)}.${tone}.${i < taken ? "taken" : "ahead"}`,
+    { "aria-current": i + 1 === taken && "step", onclick: () => getSelection().isCollapsed && goTo(i + 1) },
+    h("span.number", i + 1),
+    h("div.step",
+      h("p", h(sharesLane ? "strong.who" : "span.unseen", step.actor, " "), command(step.command)),
+      h("p.answer", h("code", step.result), mark && badge(...mark))));
+});
+
+export const moves = (run, choices, choose) => [
+  h("h2.label.both", "Who moves next?"),
+  choices.map(({ actor, command: next, blocked }, i) => {
+    const who = h("span.row", h("strong", actor === CLOCK ? "Let time pass" : actor), blocked ? badge("waits", "Blocked") : h("kbd", `key ${i + 1}`));
+    return button([who, command(next)], () => choose(actor), { key: actor, kind: `move.${laneOf(run, actor)}`, off: blocked });
+  }),
+];
