@@ -68,10 +68,10 @@ func TestTheReaderWinsAndTheFixHolds(t *testing.T) {
 	b.see("#moves", "Who moves next?")
 	b.wantToFitAPhone()
 
-	play("111", "alice,alice,bob")
+	play("112", "alice,alice,bob")
 	b.see("#verdict.held", "try another schedule")
 	play(kb.ArrowLeft+kb.ArrowLeft, "alice")
-	play("211", "alice,bob,alice,bob")
+	play("212", "alice,bob,alice,bob")
 	b.see("#verdict.harm", "You broke it")
 
 	b.open(evaluate[string](b, "location.pathname + location.search"))

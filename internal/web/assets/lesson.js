@@ -66,7 +66,8 @@ function show(change) {
   fill(byID("state"), state(after(view.step), after(view.step - 1)));
   fill(byID("spoken"), last && `Step ${view.step}, ${last.actor}: ${last.command}. ${last.result}`);
   showVerdict();
-  if (last) (playing() ? byID("moves") : byID("steps").children[view.step - 1]).scrollIntoView({ block: "nearest" });
+  const current = playing() ? byID("moves") : byID("steps").children[view.step - 1] ?? byID("steps").firstChild;
+  current.scrollIntoView({ block: "nearest" });
 }
 
 function showChoices() {
@@ -77,7 +78,10 @@ function showChoices() {
   if (byID("strategy")) Object.assign(byID("strategy"), { value: view.strategy, hidden: Boolean(view.moves) });
   fill(byID("caption"), view.side === "broken" ? mistake : runs.strategy ?? fix);
   byID("reading").hidden = playing() && !runs.over; // it gives the game away
-  fill(byID("notice"), runs.recorded && [h("strong", "This is a recording of a real run. "), prose(runs.skipped), " Then start the demo with ", h("code", "--servers"), "."]);
+  fill(byID("notice"), runs.recorded && [
+    h("p", h("strong", "This is a recording of a real run. "), "To run it here, start its server and then ", h("code", "lockstock demo --servers"), "."),
+    h("p.muted", runs.skipped),
+  ]);
   fill(byID("engines"),
     h("span", view.moves ? "Each move reruns your schedule on fresh data." : `${runs.recorded ? "Recorded" : "Ran just now"} on ${runs.engines}.`),
     copyButton("Copy link", () => location.href));
@@ -130,7 +134,7 @@ function showVerdict() {
 
 addEventListener("keydown", (event) => {
   if (!runs || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("select, pre")) return;
-  const choice = playing() && runs.moves[event.key - 1];
+  const choice = playing() && runs.moves.find(({ actor }) => trace.keyOf(run(), actor) === event.key);
   if (event.key === "ArrowRight") forward();
   else if (event.key === "ArrowLeft") back();
   else if (choice && !choice.blocked) move(choice.actor);
@@ -143,5 +147,5 @@ byID("strategy")?.addEventListener("change", ({ target }) => load({ strategy: ta
 
 fill(byID("notice"), "Running the lesson…");
 load(viewInAddress()).catch((error) => {
-  fill(byID("notice"), h("strong", "This did not run: "), prose(error.message), " ", h("a", { href: location.pathname }, "Open the lesson afresh"));
+  fill(byID("notice"), h("p", h("strong", "This did not run: "), prose(error.message)), h("a", { href: location.pathname }, "Open the lesson afresh"));
 });

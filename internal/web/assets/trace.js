@@ -8,6 +8,9 @@ const laneOf = (run, name) => (name === CLOCK ? "both" : `lane${run.actors.find(
 // SQL keywords and Redis commands are in capitals.
 const command = (text) => h("code", text.split(/\b([A-Z]{2,})\b/).map((part, i) => (i % 2 ? h("b", part) : part)));
 
+// An actor keeps its key for the whole game, whoever else has finished.
+export const keyOf = (run, name) => String([...run.actors.map((actor) => actor.name), CLOCK].indexOf(name) + 1);
+
 export const actors = (run) => [0, 1].map((lane) =>
   h(`div.lane${lane}`, run.actors.filter((actor) => actor.lane === lane).map(({ name, role }) => h("p", h("strong", name), " ", h("span.muted", role)))));
 
@@ -21,13 +24,13 @@ export const steps = (run, taken, goTo) => run.steps.map((step, i) => {
     h("span.number", i + 1),
     h("div.step",
       h("p", h(sharesLane ? "strong.who" : "span.unseen", step.actor, " "), command(step.command)),
-      h("p.answer", h("code", step.result), mark && badge(...mark))));
+      h("p.answer", h("code", step.result), " ", mark && badge(...mark))));
 });
 
 export const moves = (run, choices, choose) => [
   h("h2.label.both", "Who moves next?"),
-  choices.map(({ actor, command: next, blocked }, i) => {
-    const who = h("span.row", h("strong", actor === CLOCK ? "Let time pass" : actor), blocked ? badge("waits", "Blocked") : h("kbd", `key ${i + 1}`));
+  choices.map(({ actor, command: next, blocked }) => {
+    const who = h("span.row", h("strong", actor === CLOCK ? "Let time pass" : actor), blocked ? badge("waits", "Blocked") : h("kbd", `key ${keyOf(run, actor)}`));
     return button([who, command(next)], () => choose(actor), { key: actor, kind: `move.${laneOf(run, actor)}`, off: blocked });
   }),
 ];
