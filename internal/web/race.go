@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -19,7 +18,6 @@ const (
 	// The crowd wants this many times the stock, so that every guard has buyers to refuse.
 	demandPerUnit  = 2
 	maxSellingTime = 10 * time.Second // for one contender
-	maxRaceTime    = 10 * time.Minute
 )
 
 // Two races at once would each measure the other. The wait lets one that was just stopped clean up.
@@ -99,19 +97,13 @@ func (s *site) streamRace(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer done()
 
-	ctx, cancel := context.WithTimeout(r.Context(), maxRaceTime)
-	defer cancel()
-	stream := http.NewResponseController(w)
-	if err := stream.SetWriteDeadline(time.Now().Add(maxRaceTime)); err != nil { // the server's own is for short answers
-		return err
-	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	tell := func(news raceNews) { // a write fails when the page has gone, which also ends ctx
+	tell := func(news raceNews) { // a write fails when the page has gone, which also ends the race
 		_ = json.NewEncoder(w).Encode(news)
-		_ = stream.Flush()
+		_ = http.NewResponseController(w).Flush()
 	}
 	race.Progress = func(p bench.Progress) { tell(raceNews{Progress: &p}) }
-	report, err := race.Run(ctx)
+	report, err := race.Run(r.Context())
 	last := raceNews{Report: &report}
 	if err != nil {
 		last.Problem = problemOf(err)

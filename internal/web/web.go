@@ -9,6 +9,7 @@ import (
 	"context"
 	"embed"
 	"net/http"
+	"time"
 
 	"lockstock/internal/config"
 	"lockstock/internal/lab"
@@ -16,6 +17,9 @@ import (
 
 //go:embed assets pages
 var files embed.FS
+
+// maxRequestTime replaces the server's own limit, which is meant for the API and too short for a race.
+const maxRequestTime = 10 * time.Minute
 
 // Options are what the pages are made of.
 type Options struct {
@@ -39,7 +43,9 @@ func New(ctx context.Context, options Options) http.Handler {
 			s.API.ServeHTTP(w, r)
 			return
 		}
-		request, cancel := context.WithCancel(r.Context())
+		deadline := time.Now().Add(maxRequestTime)
+		_ = http.NewResponseController(w).SetWriteDeadline(deadline) // it fails when the browser has gone
+		request, cancel := context.WithDeadline(r.Context(), deadline)
 		defer cancel()
 		defer context.AfterFunc(ctx, cancel)()
 		guarded.ServeHTTP(w, r.WithContext(request))

@@ -53,6 +53,7 @@ async function load(change) {
 function show(change) {
   Object.assign(view, change);
   const { steps, start } = run();
+  const skippedToEnd = view.step > steps.length;
   view.step = playing() ? steps.length : Math.min(Math.max(view.step, 0), steps.length);
   history.replaceState(null, "", address());
 
@@ -66,8 +67,14 @@ function show(change) {
   fill(byID("state"), state(after(view.step), after(view.step - 1)));
   fill(byID("spoken"), last && `Step ${view.step}, ${last.actor}: ${last.command}. ${last.result}`);
   showVerdict();
-  const current = playing() ? byID("moves") : byID("steps").children[view.step - 1] ?? byID("steps").firstChild;
-  current.scrollIntoView({ block: "nearest" });
+  scrollToNews(skippedToEnd);
+}
+
+// Someone who skips to the end wants the step that decided it, more than the last one.
+function scrollToNews(skippedToEnd) {
+  const list = byID("steps");
+  const news = playing() ? byID("moves") : (skippedToEnd && list.querySelector("li.harm, li.held")) || list.children[Math.max(view.step - 1, 0)];
+  news.scrollIntoView({ block: "nearest" });
 }
 
 function showChoices() {
@@ -89,7 +96,8 @@ function showChoices() {
 
 function forward() {
   if (view.step < run().steps.length) show({ step: view.step + 1 });
-  else if (view.side === "broken" && runs.fixed) show({ side: "fixed", step: 0 });
+  else if (view.side === "fixed") byID("reading").scrollIntoView();
+  else if (runs.fixed) show({ side: "fixed", step: 0 });
 }
 
 function back() {
@@ -105,9 +113,9 @@ function stepControls() {
   return [
     h("span.figure.muted", `${view.step} / ${total}`),
     button("←", back, { off: view.step === 0 && view.side === "broken", "aria-label": "Back", "aria-keyshortcuts": "ArrowLeft", title: "Back (left arrow)" }),
-    button(ended && view.side === "broken" ? "The fix →" : "Step →", forward,
-      { key: "forward", kind: "primary", off: ended && view.side === "fixed", "aria-keyshortcuts": "ArrowRight", title: "Forward (right arrow)" }),
-    button("Show all", () => show({ step: total }), { off: ended }),
+    button(!ended ? "Step →" : view.side === "broken" ? "The fix →" : "Why ↓", forward,
+      { key: "forward", kind: "primary", "aria-keyshortcuts": "ArrowRight", title: "Forward (right arrow)" }),
+    button("Show all", () => show({ step: Infinity }), { off: ended }),
   ];
 }
 

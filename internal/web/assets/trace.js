@@ -17,7 +17,7 @@ export const actors = (run) => [0, 1].map((lane) =>
 // The steps after the first `taken` show their commands but not their answers, so that a class can predict them.
 export const steps = (run, taken, goTo) => run.steps.map((step, i) => {
   const mark = step.failing ? ["harm", "It goes wrong here"] : step.guarded ? ["held", "The guard acts here"] : step.blocked && ["waits", "Waits"];
-  const sharesLane = step.actor !== CLOCK && run.actors.length > 2;
+  const sharesLane = run.actors.filter(({ name }) => laneOf(run, name) === laneOf(run, step.actor)).length > 1;
   const tone = i < taken && mark ? mark[0] : "";
   return h(`li.${laneOf(run, step.actor)}.${tone}.${i < taken ? "taken" : "ahead"}`,
     { "aria-current": i + 1 === taken && "step", onclick: () => getSelection().isCollapsed && goTo(i + 1) },
