@@ -35,6 +35,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(),
 		jwtCommand(),
 		auditCommand(),
+		benchCommand(),
 		lockCommand(),
 		secretCommand(),
 		readyCommand(),

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"lockstock/internal/bench"
+)
+
+// benchProgress writes a line at each phase, and each second while selling.
+func benchProgress(out io.Writer) func(bench.Progress) {
+	var last bench.Progress
+	return func(p bench.Progress) {
+		if p.Phase != last.Phase || p.Seconds >= last.Seconds+1 {
+			fmt.Fprintf(out, "%s: %s, %.0f%%, %d orders\n", p.Name, p.Phase, 100*p.Done, p.Orders)
+			last = p
+		}
+	}
+}
+
+func printBench(out io.Writer, report bench.Report, asJSON bool) error {
+	if asJSON {
+		return json.NewEncoder(out).Encode(struct {
+			OK bool `json:"ok"`
+			bench.Report
+		}{report.OK(), report})
+	}
+	var engines []string
+	for _, engine := range report.Engines {
+		engines = append(engines, engine.String())
+	}
+	var text, notes strings.Builder
+	fmt.Fprintf(&text, "Engines: %s\nMachine: %s\n\n", strings.Join(engines, ", "), report.Machine)
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "run\torders/s\t  p50 ms\t  p99 ms\taudit\trefusals")
+	for _, r := range report.Results {
+		verdict := "ok"
+		for _, problem := range r.Audit.Problems {
+			verdict = "BROKEN"
+			fmt.Fprintf(&notes, "%s: %s\n", r.Name, problem)
+		}
+		if r.Missed > 0 {
+			fmt.Fprintf(&notes, "%s: fell so far behind that %d arrivals were never sent\n", r.Name, r.Missed)
+		}
+		if r.Audit.Why != "" {
+			fmt.Fprintf(&notes, "This was a balance check over the API, not the whole audit: %s\n", r.Audit.Why)
+		}
+		var refusals []string
+		for _, code := range slices.Sorted(maps.Keys(r.Refusals)) {
+			refusals = append(refusals, fmt.Sprintf("%q %d", code, r.Refusals[code]))
+		}
+		fmt.Fprintf(table, "%s\t%8.0f\t%8.1f\t%8.1f\t%s (%s)\t%s\n",
+			r.Name, r.OrdersPerSecond, r.P50Ms, r.P99Ms, verdict, r.Audit.Through, cmp.Or(strings.Join(refusals, ", "), "-"))
+	}
+	table.Flush()
+	_, err := io.WriteString(out, text.String()+notes.String())
+	return err
+}
