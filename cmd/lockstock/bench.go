@@ -15,6 +15,7 @@ type benchFlags struct {
 	load           bench.Load
 	strategies     []string
 	gathering, url string
+	chartFile      string
 	instances      int
 	asJSON         bool
 }
@@ -49,6 +50,7 @@ func benchCommand() *cobra.Command {
 	flags.IntVar(&l.Tokens, "tokens", 0, "tokens that each buyer takes beforehand; the run ends when they are used")
 	flags.IntVar(&l.Carts, "carts", 0, "carts that each buyer fills beforehand; the run ends when they are ordered")
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
+	flags.StringVar(&f.chartFile, "svg", "", "also draw a chart in this `FILE`")
 	return cmd
 }
 
@@ -63,7 +65,7 @@ func runBench(cmd *cobra.Command, f benchFlags) error {
 		return usagef("--%w", wrong)
 	}
 	if len(report.Results) > 0 {
-		err = errors.Join(err, printBench(cmd.OutOrStdout(), report, f.asJSON))
+		err = errors.Join(err, printBench(cmd.OutOrStdout(), report, f.asJSON), saveChart(f.chartFile, report))
 	}
 	if err == nil && !report.OK() {
 		return exitStatus(1)

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
+	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -31,12 +34,8 @@ func printBench(out io.Writer, report bench.Report, asJSON bool) error {
 			bench.Report
 		}{report.OK(), report})
 	}
-	var engines []string
-	for _, engine := range report.Engines {
-		engines = append(engines, engine.String())
-	}
 	var text, notes strings.Builder
-	fmt.Fprintf(&text, "Engines: %s\nMachine: %s\n\n", strings.Join(engines, ", "), report.Machine)
+	fmt.Fprintf(&text, "Engines: %s\nMachine: %s\n\n", report.EngineNames(), report.Machine)
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "run\torders/s\t  p50 ms\t  p99 ms\taudit\trefusals")
 	for _, r := range report.Results {
@@ -53,7 +52,7 @@ func printBench(out io.Writer, report bench.Report, asJSON bool) error {
 		}
 		var refusals []string
 		for _, code := range slices.Sorted(maps.Keys(r.Refusals)) {
-			refusals = append(refusals, fmt.Sprintf("%q %d", code, r.Refusals[code]))
+			refusals = append(refusals, fmt.Sprint(url.PathEscape(code), " ", r.Refusals[code]))
 		}
 		fmt.Fprintf(table, "%s\t%8.0f\t%8.1f\t%8.1f\t%s (%s)\t%s\n",
 			r.Name, r.OrdersPerSecond, r.P50Ms, r.P99Ms, verdict, r.Audit.Through, cmp.Or(strings.Join(refusals, ", "), "-"))
@@ -61,4 +60,12 @@ func printBench(out io.Writer, report bench.Report, asJSON bool) error {
 	table.Flush()
 	_, err := io.WriteString(out, text.String()+notes.String())
 	return err
+}
+
+func saveChart(path string, report bench.Report) error {
+	var chart bytes.Buffer
+	if err := report.WriteChart(&chart); err != nil || path == "" {
+		return err
+	}
+	return os.WriteFile(path, chart.Bytes(), 0o666)
 }
