@@ -88,6 +88,22 @@ func TestTheReaderWinsAndTheFixHolds(t *testing.T) {
 	b.see("#steps .both", "expires")
 }
 
+func TestTheOtherGamesCanBeWonFromALink(t *testing.T) {
+	b := newBrowser(t, apptest.Demo(t, t.TempDir()).URL)
+	for _, link := range []string{
+		"process-mutex?moves=alice,bob,alice,bob,alice,bob",
+		"wrong-unlock?moves=alice,alice,alice,alice,clock,bob,alice",
+		"paused-holder?moves=alice,alice,clock,bob,bob,bob,alice",
+		"pay-vs-cancel?moves=payment,cancel,cancel,payment",
+	} {
+		b.open("/lessons/" + link)
+		b.see("#verdict.harm", "You broke it")
+		b.press(kb.ArrowRight)
+		b.click(`[data-key="Show all"]`)
+		b.see("#verdict.held", "Stopped by")
+	}
+}
+
 func TestABadLinkSaysWhatIsWrong(t *testing.T) {
 	b := newBrowser(t, apptest.Demo(t, t.TempDir()).URL, `status of 40[04]`)
 	b.open("/lessons/no-lock?moves=<b>nobody</b>")

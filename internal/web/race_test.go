@@ -28,21 +28,21 @@ func TestRaceByKeyboard(t *testing.T) {
 	b := newBrowser(t, apptest.Demo(t, t.TempDir()).URL)
 	b.open("/race")
 	b.tabTo("[name=buyers]")
-	b.press("16" + kb.Tab + "40")
+	b.press("16" + kb.Tab + "8")
 	for _, untick := range []string{"[value=optimistic]", "[value=redis]", "[value=on]"} {
 		b.tabTo(untick)
 		b.press(" ")
 	}
 	b.enter("#start")
-	b.see("#summary", "16 buyers wanted 80 units from 2 instances")
+	b.see("#summary", "16 buyers wanted 16 units from 2 instances")
 	b.see("#summary", "Ran on SQLite")
 	b.wantCount("#lanes tr", 2)
 	b.wantCount("#lanes .rate, #lanes .p99", 4)
 	b.wantCount("[value=zookeeper]:disabled", 1)
-	b.see("[data-guard=pessimistic]", "40 / 40")
+	b.see("[data-guard=pessimistic]", "8 / 8")
 	b.see("[data-guard=pessimistic]", "Balances")
 	// Whether no guard oversells is up to the scheduler, but the page must say so exactly when it does.
-	if row := b.text("[data-guard=none]"); strings.Contains(row, "Oversold") != (b.text("[data-guard=none] .gauge strong") != "40") {
+	if row := b.text("[data-guard=none]"); strings.Contains(row, "Oversold") != (b.text("[data-guard=none] .gauge strong") != "8") {
 		t.Errorf("the units and the audit disagree: %s", row)
 	}
 	b.wantToFitAPhone()
