@@ -46,9 +46,10 @@ type actor struct {
 
 	// The rest is the stage's, which runs on one goroutine.
 	started      bool
-	next         *call       // waiting to be let go
-	inFlight     *call       // sent, and waiting in the database for a lock
-	blocked      func() bool // nil unless its last command was refused a lock
+	startedAfter time.Duration // from when the stage began
+	next         *call         // waiting to be let go
+	inFlight     *call         // sent, and waiting in the database for a lock
+	blocked      func() bool   // nil unless its last command was refused a lock
 	blockedSince time.Time
 	holdsRows    bool
 }
@@ -102,7 +103,7 @@ func (a *actor) note(k kind, command, result string) {
 func (a *actor) tell(what string) { a.note(answer, "answer", what) }
 
 func (a *actor) start() {
-	a.started = true
+	a.started, a.startedAfter = true, time.Since(a.stage.began)
 	code := a.mistake
 	if a.stage.side == theFix {
 		code = a.fix

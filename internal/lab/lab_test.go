@@ -168,7 +168,8 @@ func TestATakeThatWasTooSlowIsMadeAgain(t *testing.T) {
 	lesson, takes := noLock(), 0
 	lesson.schedule = func(s *stage) {
 		if takes++; takes == 1 {
-			s.began = s.began.Add(-maxTake)
+			s.through("alice", read)
+			s.began = s.began.Add(-maxAtWork)
 		}
 		bothReadFirst(s)
 	}

@@ -8,11 +8,11 @@ import (
 	"time"
 )
 
-// The service waits a second for a lock, and retries a conflict for two. A take that comes near either is
+// The service waits a second for a lock, and retries a conflict for two. A take in which an actor comes near either is
 // thrown away, whatever its outcome, so that no verdict is the work of a timeout.
 const (
 	maxBlocked = 900 * time.Millisecond
-	maxTake    = 1900 * time.Millisecond
+	maxAtWork  = 1900 * time.Millisecond
 )
 
 // These end a lesson that has gone wrong.
@@ -41,7 +41,7 @@ func (s *stage) nextCall(a *actor) *call {
 	case a.next = <-a.calls:
 	case <-a.done:
 		if a.err != nil {
-			s.checkPace(a)
+			s.checkPace(a, true)
 			must(fmt.Errorf("%s: %w", a.Name, a.err))
 		}
 	case <-s.ctx.Done():
@@ -75,7 +75,9 @@ func (s *stage) step(a *actor) Step {
 func (s *stage) awaitReply(a *actor, c *call) (r reply) {
 	select {
 	case r = <-c.replied:
-		s.checkPace(a)
+		// A Redis lock that is granted is good however late it is collected.
+		_, granted := a.holds.Load(c.lock)
+		s.checkPace(a, !granted && !r.unseen)
 	case <-s.ctx.Done():
 		must(s.ctx.Err())
 	case <-time.After(maxSilence):
@@ -84,9 +86,9 @@ func (s *stage) awaitReply(a *actor, c *call) (r reply) {
 	return r
 }
 
-func (s *stage) checkPace(a *actor) {
-	waitedLong := a.blocked != nil && time.Since(a.blockedSince) > maxBlocked
-	if !s.lesson.unhurried && (waitedLong || time.Since(s.began) > maxTake) {
+func (s *stage) checkPace(a *actor, mayHaveGivenUp bool) {
+	waitedLong := mayHaveGivenUp && a.blocked != nil && time.Since(a.blockedSince) > maxBlocked
+	if !s.lesson.unhurried && (waitedLong || time.Since(s.began)-a.startedAfter > maxAtWork) {
 		must(errTooSlow)
 	}
 }
