@@ -19,12 +19,13 @@ func (s Atomic) Apply(ctx context.Context, skus []string, decide Decide) error {
 	if err != nil {
 		return err
 	}
-	return d.commit(db, gorm.Expr("available >= ? AND terms_version = ? AND ? IN (version, -1)",
-		d.each(unitsTaken), d.each(termsRead), d.each(versionIfExact)))
+	return d.commit(db, gorm.Expr("available >= ? AND reserved >= ? AND terms_version = ? AND ? IN (version, -1)",
+		d.each(unitsTaken), d.each(unitsReleased), d.each(termsRead), d.each(versionIfExact)))
 }
 
-func unitsTaken(m Move) int64 { return -m.Available }
-func termsRead(m Move) int64  { return m.Read.TermsVersion }
+func unitsTaken(m Move) int64    { return -m.Available }
+func unitsReleased(m Move) int64 { return -m.Reserved }
+func termsRead(m Move) int64     { return m.Read.TermsVersion }
 
 func versionIfExact(m Move) int64 {
 	if m.Exact {

@@ -49,6 +49,10 @@ func TestConformance(t *testing.T) {
 			if rejected := testutil.ToFloat64(instance.App.Metrics.FenceRejections); rejected != 0 {
 				t.Errorf("the fence rejected %v writes under healthy locks", rejected)
 			}
+			// The buyers retry, so this is where a race that only the CHECK stopped would show.
+			if rejected := testutil.ToFloat64(instance.App.Metrics.BatchRetries.WithLabelValues("rejected")); rejected != 0 {
+				t.Errorf("the database rejected %v batches", rejected)
+			}
 		}
 	})
 }

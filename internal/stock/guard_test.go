@@ -17,6 +17,7 @@ func TestWhatEachGuardLetsThrough(t *testing.T) {
 		anotherSale = "available = available - 1, version = version + 1"
 		sellOut     = "available = 1, version = version + 1"
 		newPrice    = "price = 2, terms_version = terms_version + 1, version = version + 1"
+		closed      = "reserved = 0, version = version + 1"
 		nothing     = "version = version"
 	)
 	for name, open := range map[string]func(testing.TB) (*store.Store, store.Options){"mysql": testenv.MySQLStore, "sqlite": testenv.SQLiteStore} {
@@ -31,6 +32,7 @@ func TestWhatEachGuardLetsThrough(t *testing.T) {
 			}{
 				"atomic ignores another sale":        {atomic, anotherSale, false, nil},
 				"atomic needs enough units":          {atomic, sellOut, false, stock.ErrStale},
+				"atomic needs the reserved units":    {atomic, closed, false, stock.ErrStale},
 				"atomic needs the price it read":     {atomic, newPrice, false, stock.ErrStale},
 				"atomic guards an exact move":        {atomic, anotherSale, true, stock.ErrStale},
 				"atomic passes an exact move":        {atomic, nothing, true, nil},
@@ -38,21 +40,21 @@ func TestWhatEachGuardLetsThrough(t *testing.T) {
 				"optimistic passes an untouched row": {optimistic, nothing, false, nil},
 			} {
 				testenv.Must(t, s.DB.Exec("DELETE FROM {skus}").Error)
-				testenv.Must(t, s.DB.Create([]stock.SKU{{ID: "a", Available: 5, Version: 3}, {ID: "b", Available: 5, Version: 8}}).Error)
+				testenv.Must(t, s.DB.Create([]stock.SKU{{ID: "a", Available: 5, Version: 3}, {ID: "b", Available: 5, Reserved: 3, Version: 8}}).Error)
 				saved := false
 				err := test.strategy.Apply(t.Context(), []string{"a", "b"}, func(_ *gorm.DB, read stock.Reading) (stock.Plan, error) {
 					return stock.Plan{
 						Moves: []stock.Move{
 							{Read: read.SKUs["a"], Available: -1, Reserved: 1},
-							{Read: read.SKUs["b"], Available: -2, Reserved: 2, Exact: test.exact},
+							{Read: read.SKUs["b"], Available: -2, Reserved: -1, Sold: 3, Exact: test.exact},
 						},
 						Save: func(*gorm.DB) error { saved = true; return nil },
 					}, s.DB.Exec("UPDATE {skus} SET " + test.meanwhile + " WHERE sku = 'b'").Error
 				})
-				var reserved int64
-				testenv.Must(t, s.DB.Raw("SELECT SUM(reserved) FROM {skus}").Scan(&reserved).Error)
-				if committed := test.want == nil; !errors.Is(err, test.want) || saved != committed || reserved != map[bool]int64{true: 3}[committed] {
-					t.Errorf("%s: got %v, saved %v, %d reserved", name, err, saved, reserved)
+				var moved int64
+				testenv.Must(t, s.DB.Raw("SELECT SUM(sold) + SUM(CASE sku WHEN 'a' THEN reserved ELSE 0 END) FROM {skus}").Scan(&moved).Error)
+				if committed := test.want == nil; !errors.Is(err, test.want) || saved != committed || moved != map[bool]int64{true: 4}[committed] {
+					t.Errorf("%s: got %v, saved %v, %d units moved", name, err, saved, moved)
 				}
 			}
 		})
