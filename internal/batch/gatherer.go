@@ -133,22 +133,27 @@ func (g *Gatherer[J]) watchDeadlines() {
 		defer g.mu.Unlock()
 		g.watching = false
 		now := time.Now()
-		g.waiting = slices.DeleteFunc(g.waiting, func(t *ticket[J]) bool {
-			late := now.After(t.deadline)
-			if late {
-				t.finish(ErrBusy)
-			}
-			return late
-		})
+		g.turnAway(func(t *ticket[J]) bool { return now.After(t.deadline) })
 		g.startLane() // for jobs that were queued behind those
 		g.watchDeadlines()
 	})
 }
 
-// Close turns new jobs away and waits for the batches and probes that are running.
+func (g *Gatherer[J]) turnAway(which func(*ticket[J]) bool) {
+	g.waiting = slices.DeleteFunc(g.waiting, func(t *ticket[J]) bool {
+		goes := which(t)
+		if goes {
+			t.finish(ErrBusy)
+		}
+		return goes
+	})
+}
+
+// Close turns away every job that has not started, and waits for the batches and probes that are running.
 func (g *Gatherer[J]) Close() {
 	g.mu.Lock()
 	g.closed = true
+	g.turnAway(func(*ticket[J]) bool { return true })
 	g.mu.Unlock()
 	g.working.Wait()
 }

@@ -168,3 +168,16 @@ func TestCloseEndsAProbeAndTurnsJobsAway(t *testing.T) {
 		}
 	})
 }
+
+func TestNothingStartsAfterClose(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, func(*Options[string]) {})
+		r.send("a:running", "a:waiting")
+		r.Close()
+		time.Sleep(time.Minute) // past the check of the deadlines
+		r.wantBatches(t, []string{"a:running"})
+		if !errors.Is(r.answers["a:waiting"], ErrBusy) {
+			t.Errorf("got %v", r.answers)
+		}
+	})
+}

@@ -12,7 +12,7 @@ const linger = 20 * time.Millisecond
 
 // startLane sees to it that a lane will look at the queue soon, unless all are running batches.
 func (g *Gatherer[J]) startLane() {
-	if g.looking > 0 || g.lanes == g.options.Lanes {
+	if len(g.waiting) == 0 || g.looking > 0 || g.lanes == g.options.Lanes {
 		return
 	}
 	g.lanes++
@@ -48,7 +48,7 @@ func (g *Gatherer[J]) next() []*ticket[J] {
 	batch := g.take()
 	if batch == nil {
 		g.lanes--
-	} else if len(g.waiting) > 0 {
+	} else {
 		g.startLane()
 	}
 	return batch
@@ -69,8 +69,11 @@ func (g *Gatherer[J]) settle(batch []*ticket[J], err error) {
 	defer g.mu.Unlock()
 	g.looking++
 	if errors.Is(err, ErrBlocked) {
-		g.split(batch)
-		return
+		if !g.closed {
+			g.split(batch)
+			return
+		}
+		err = ErrBusy
 	}
 	for _, t := range batch {
 		for _, key := range t.keys {
