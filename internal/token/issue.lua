@@ -6,6 +6,9 @@ for i, unspent in ipairs(KEYS) do
   if count > 0 then
     count = count - redis.call('ZREMRANGEBYSCORE', unspent, 0, now)
   end
+  if count >= most and string.sub(redis.call('ZRANGE', unspent, 0, 0)[1], 1, #run) ~= run then
+    count = count - redis.call('ZREMRANGEBYRANK', unspent, 0, 0) -- from an earlier run, so already lost
+  end
   answers[i] = 0
   if count < most then
     redis.call('ZADD', unspent, expiry, run .. ARGV[4 + i])

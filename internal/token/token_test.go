@@ -51,6 +51,16 @@ func issue(t *testing.T, ts *Tokens, buyer string) *Token {
 	return issued
 }
 
+func issueMany(t *testing.T, ts *Tokens, buyer string, count int) []*Token {
+	t.Helper()
+	held := make([]*Token, count)
+	for i := range held {
+		held[i] = &Token{buyer: buyer}
+	}
+	testenv.Must(t, ts.issues.Do(held...))
+	return held
+}
+
 func wantSpend(t *testing.T, ts *Tokens, buyer, id string, want error) *Token {
 	t.Helper()
 	spent, err := ts.Spend(buyer, id)
@@ -111,11 +121,7 @@ func TestOnlyTheLatestSpendCanBePutBackAndOnlyWhileMarked(t *testing.T) {
 
 func TestABuyerHoldsAThousandTokensUntilTheyExpire(t *testing.T) {
 	onEachRedis(t, func(t *testing.T, ts *Tokens) {
-		held := make([]*Token, MaxUnspent)
-		for i := range held {
-			held[i] = &Token{buyer: "alice"}
-		}
-		testenv.Must(t, ts.issues.Do(held...))
+		held := issueMany(t, ts, "alice", MaxUnspent)
 		if _, err := ts.Issue("alice"); !errors.Is(err, ErrTooMany) {
 			t.Fatalf("token 1,001 gave %v", err)
 		}
@@ -137,10 +143,11 @@ func TestABuyerHoldsAThousandTokensUntilTheyExpire(t *testing.T) {
 	})
 }
 
-func TestNoTokenSurvivesARestart(t *testing.T) {
+func TestAfterARestartNoTokenIsSpentOrCounted(t *testing.T) {
 	var restarted atomic.Bool
 	ts := New(fakeRedis(t, &restarted), "shop")
 	before := issue(t, ts, "alice")
+	issueMany(t, ts, "alice", MaxUnspent-1)
 	restarted.Store(true)
 	wantSpend(t, ts, "alice", before.ID, ErrGone)
 	wantSpend(t, ts, "alice", issue(t, ts, "alice").ID, nil)
