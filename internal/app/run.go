@@ -22,6 +22,8 @@ const (
 	relayInterval   = 100 * time.Millisecond
 	monitorInterval = 5 * time.Second
 	purgeInterval   = time.Minute
+	// failurePause slows a failing relay, since each try may send the same events again.
+	failurePause = 500 * time.Millisecond
 	// choreTimeout ends a round that hangs. The next one carries on from the rows.
 	choreTimeout = time.Minute
 )
@@ -84,7 +86,11 @@ func (a *App) every(ctx context.Context, interval time.Duration, name string, ch
 		case err == nil && failing:
 			a.log.Info("background work has recovered", "chore", name)
 		}
-		failing = err != nil
+		if failing = err != nil; failing {
+			ticker.Reset(max(interval, failurePause))
+		} else {
+			ticker.Reset(interval)
+		}
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:

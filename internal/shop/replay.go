@@ -24,11 +24,8 @@ func tokenInvalid() *Refusal {
 // replay answers a submission whose token could not be spent, for the reason given.
 // The order's row is the memory, so a replay outlives Redis.
 func (s *Shop) replay(ctx context.Context, buyer string, sub Submission, reason error) (Order, error) {
-	switch {
-	case errors.Is(reason, token.ErrForeign):
+	if errors.Is(reason, token.ErrForeign) {
 		return Order{}, tokenInvalid()
-	case !errors.Is(reason, token.ErrInUse) && !errors.Is(reason, token.ErrGone):
-		return Order{}, reason
 	}
 	order, found, err := s.orders.get(sub.Token)
 	if err == nil && !found && errors.Is(reason, token.ErrGone) {
@@ -37,6 +34,8 @@ func (s *Shop) replay(ctx context.Context, buyer string, sub Submission, reason 
 	switch {
 	case err != nil:
 		return Order{}, err
+	case !found && !errors.Is(reason, token.ErrInUse):
+		return Order{}, reason
 	case !found:
 		return Order{}, &Refusal{Code: TokenInUse, Field: "token", Detail: "An earlier request with this token may still be running. Send the same request again."}
 	case order.Status == void || order.Buyer != buyer:

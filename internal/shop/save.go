@@ -1,16 +1,24 @@
 package shop
 
 import (
+	"errors"
+
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"lockstock/internal/stock"
+	"lockstock/internal/store"
 )
+
+// errRowHeld is a wait for a row that is not a SKU's. It is one command's trouble, and no reason to stop the SKU.
+var errRowHeld = errors.New("someone else holds a row")
 
 // save writes all that a batch decided besides the stock counts, in the same transaction as those.
 func (l *ledger) save(tx *gorm.DB) error {
 	for _, write := range []func(*gorm.DB) error{l.saveTerms, l.saveOrders, l.saveClosings, l.saveAllowances, l.saveCartLines} {
-		if err := write(tx); err != nil {
+		if err := write(tx); store.IsBlocked(err) {
+			return errors.Join(errRowHeld, err)
+		} else if err != nil {
 			return err
 		}
 	}
@@ -51,7 +59,12 @@ func (l *ledger) saveClosings(tx *gorm.DB) error {
 		becoming[c.status()] = append(becoming[c.status()], c.OrderNo)
 	}
 	for status, numbers := range becoming {
-		update := tx.Exec("UPDATE {orders} {by_key} SET status = ? WHERE order_no IN ? AND status = 'pending'", status, numbers)
+		// With the SKUs in hand, only an outsider can hold these rows, and must not keep the SKUs waiting.
+		if err := store.LockNow(tx, "{orders}", "order_no", numbers); err != nil {
+			return err
+		}
+		// The + keeps SQLite from walking every pending order.
+		update := tx.Exec("UPDATE {orders} {by_key} SET status = ? WHERE order_no IN ? AND +status = 'pending'", status, numbers)
 		if err := allMatched(update, len(numbers)); err != nil {
 			return err
 		}

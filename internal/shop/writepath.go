@@ -40,6 +40,8 @@ const (
 	// A batch retries conflicts for a while, and its last attempt still has time to finish.
 	retryFor     = 2 * time.Second
 	batchTimeout = 4 * time.Second
+	// A version check can lose for ever to writers who queue for the row. After so many attempts a batch queues too.
+	starvingAfter = 12
 )
 
 func (s *Shop) newWritePath() *batch.Gatherer[*job] {
@@ -92,8 +94,13 @@ func (s *Shop) commit(ctx context.Context, jobs []*job) error {
 	decide := func(db *gorm.DB, read stock.Reading) (stock.Plan, error) {
 		return decideAll(db, read, jobs, metDuplicate)
 	}
+	strategy, attempts := s.options.Strategy, 0
 	attempt := func() (struct{}, error) {
-		err := s.options.Strategy.Apply(ctx, skus, decide)
+		if attempts++; attempts == starvingAfter {
+			s.options.Metrics.BatchRetries.WithLabelValues("starving").Inc()
+			strategy = stock.Pessimistic{DB: s.options.Store.Batches}
+		}
+		err := strategy.Apply(ctx, skus, decide)
 		reason := retryReason(err)
 		if reason == "" {
 			return struct{}{}, backoff.Permanent(err)
@@ -113,7 +120,7 @@ func (s *Shop) commit(ctx context.Context, jobs []*job) error {
 // retryReason names an error after which nothing was stored and another attempt can succeed.
 func retryReason(err error) string {
 	switch {
-	case err == nil || errors.Is(err, store.ErrCommitUnknown):
+	case err == nil || errors.Is(err, store.ErrCommitUnknown) || errors.Is(err, errRowHeld):
 		return ""
 	case errors.Is(err, stock.ErrConflict):
 		return "conflict"

@@ -20,6 +20,7 @@ const (
 	errDuplicateKey    = 1062
 	errLockWaitTimeout = 1205
 	errDeadlock        = 1213
+	errLockNoWait      = 3572
 )
 
 // IsDuplicate reports whether a unique key refused a row.
@@ -32,7 +33,8 @@ func IsDuplicate(err error) bool {
 // IsBlocked reports whether a statement gave up waiting for another transaction's lock.
 func IsBlocked(err error) bool {
 	const primaryCode = 0xff
-	return mysqlNumber(err) == errLockWaitTimeout || sqliteCode(err)&primaryCode == sqlitecode.SQLITE_BUSY
+	number := mysqlNumber(err)
+	return number == errLockWaitTimeout || number == errLockNoWait || sqliteCode(err)&primaryCode == sqlitecode.SQLITE_BUSY
 }
 
 // IsDeadlock reports whether the database gave up a transaction in favour of another. It can be run again.

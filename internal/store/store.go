@@ -93,9 +93,9 @@ func (s *Store) Name() string { return s.dialect.name }
 // UseIndex is written after a table, and makes a query use that index whatever the statistics say.
 func (s *Store) UseIndex(name string) string { return fmt.Sprintf(s.dialect.useIndex, name) }
 
-// Ping reports whether the database would take a write.
+// Ping reports whether the database would take a write, through the pool that orders use.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.DB.WithContext(ctx).Exec("UPDATE {skus} SET version = version WHERE sku = ''").Error
+	return s.Batches.WithContext(ctx).Exec("UPDATE {skus} SET version = version WHERE sku = ''").Error
 }
 
 // Close closes every connection.

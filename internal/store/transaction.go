@@ -26,3 +26,11 @@ func Transaction(db *gorm.DB, work func(tx *gorm.DB) error) error {
 func (s *Store) Snapshot(ctx context.Context, read func(tx *gorm.DB) error) error {
 	return s.DB.WithContext(ctx).Transaction(read, &s.dialect.snapshot)
 }
+
+// LockNow locks rows by their primary keys, or fails at once with an error that [IsBlocked].
+func LockNow(tx *gorm.DB, table, key string, keys []string) error {
+	if tx.Name() == "sqlite" {
+		return nil // the transaction holds the whole database
+	}
+	return tx.Exec("SELECT * FROM "+table+" {by_key} WHERE "+key+" IN ? FOR UPDATE NOWAIT", keys).Error
+}

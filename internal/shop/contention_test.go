@@ -1,0 +1,71 @@
+package shop_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"gorm.io/gorm"
+
+	"lockstock/internal/app"
+	"lockstock/internal/apptest"
+	"lockstock/internal/stock"
+	"lockstock/internal/store"
+	"lockstock/internal/testenv"
+)
+
+// outrun is an optimistic instance beside one that writes between each of its reads and writes.
+type outrun struct{ store *store.Store }
+
+func (s outrun) Apply(ctx context.Context, skus []string, decide stock.Decide) error {
+	return stock.Optimistic{DB: s.store.Batches}.Apply(ctx, skus, func(db *gorm.DB, read stock.Reading) (stock.Plan, error) {
+		if err := s.store.DB.Exec("UPDATE {skus} SET version = version + 1").Error; err != nil {
+			return stock.Plan{}, err
+		}
+		return decide(db, read)
+	})
+}
+
+func TestABatchThatKeepsLosingStillGetsThrough(t *testing.T) {
+	s := apptest.NewShop(t, apptest.Servers(t))
+	one := s.Start(func(o *app.Options) { o.OwnStrategy = func(db *store.Store) stock.Strategy { return outrun{db} } })
+	one.Stock("a", 0)
+	one.Admin().Do("POST", "/v1/skus/a/adjustments", `{"id":"restock","delta":5}`).Want("201")
+	one.WantStock("a", 5, 0, 0)
+}
+
+func TestALockedOrderRowStopsOnlyItsOwnCommand(t *testing.T) {
+	one := apptest.NewShop(t, apptest.Servers(t)).Start()
+	one.Stock("a", 100)
+	alice := one.Buyer("alice")
+	cancel := "/v1/orders/" + alice.Checkout(units(1, "a")).Order().No + "/cancel"
+	bodies := make([]string, 20)
+	for i := range bodies {
+		bodies[i] = apptest.Submission(one.Buyer(fmt.Sprint(i)).Token(), units(1, "a"))
+	}
+	operator := one.App.Store.DB.Begin()
+	testenv.Must(t, operator.Exec("UPDATE {orders} SET receiver_address = 'being typed'").Error)
+	apptest.Crowd(30, func(i int) apptest.Answer {
+		if i >= len(bodies) {
+			return alice.Do("POST", cancel, "")
+		}
+		return one.Buyer(fmt.Sprint(i)).Do("POST", "/v1/orders", bodies[i])
+	}).Want(t, tally{"201": 20, "busy": 10})
+	testenv.Must(t, operator.Rollback().Error)
+	alice.Do("POST", cancel, "").Want("200")
+}
+
+func TestAnOrderIsReplayedWhileRedisIsDown(t *testing.T) {
+	s := apptest.NewShop(t, apptest.Servers(t))
+	redis, url := apptest.ProxyURL(t, s.Options.RedisURL)
+	one := s.Start(func(o *app.Options) { o.RedisURL = url })
+	one.Stock("a", 2)
+	alice := one.Buyer("alice")
+	placed, unsent := apptest.Submission(alice.Token(), units(1, "a")), apptest.Submission(alice.Token(), units(1, "a"))
+	alice.Do("POST", "/v1/orders", placed).Want("201")
+	redis.Down()
+	alice.Do("POST", "/v1/orders", placed).Want("200")
+	alice.Do("POST", "/v1/orders", unsent).Want("unavailable")
+	redis.Up()
+	alice.Insist("POST", "/v1/orders", unsent).Want("201")
+}
