@@ -1,0 +1,71 @@
+//go:build unix
+
+package docs_test
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"lockstock/internal/apptest"
+	"lockstock/internal/testenv"
+)
+
+// TestTheREADMEsCommandsWork types each README's commands into a copy of the source. Only the port is changed.
+func TestTheREADMEsCommandsWork(t *testing.T) {
+	testenv.Program(t, "curl")
+	clone := t.TempDir()
+	sources, err := filepath.Glob(filepath.Join(apptest.Root(), "*.go"))
+	testenv.Must(t, err)
+	copyTree := exec.Command("cp", slices.Concat([]string{"-R", "go.mod", "go.sum", "cmd", "internal", "migrations"}, sources, []string{clone})...)
+	copyTree.Dir = apptest.Root()
+	testenv.Must(t, copyTree.Run())
+
+	for _, readme := range []string{"README.md", "README.zh-CN.md"} {
+		t.Run(readme, func(t *testing.T) {
+			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			testenv.Must(t, err)
+			testenv.Must(t, listener.Close())
+			address := listener.Addr().String()
+			shell := func(script string) *exec.Cmd {
+				cmd := exec.Command("sh", "-ec", strings.ReplaceAll(script, "127.0.0.1:8080", address))
+				cmd.Dir, cmd.SysProcAttr = clone, &syscall.SysProcAttr{Setpgid: true}
+				cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LOCKSTOCK_") }), "LOCKSTOCK_LISTEN="+address)
+				return cmd
+			}
+
+			blocks := codeBlock.FindAllStringSubmatch(read(t, apptest.Root(), readme), -1)
+			startDemo, testCommand, _ := strings.Cut(blocks[0][2], "\n")
+			if words := strings.Fields(testCommand); len(words) > 0 && !strings.Contains(read(t, apptest.Root(), ".ci", "run"), "\n"+words[0]+"\n") {
+				t.Errorf("CI does not run the README's %s", words[0])
+			}
+			if output, err := shell("go run ./cmd/lockstock --version").CombinedOutput(); err != nil { // compiling can take minutes
+				t.Fatalf("%v: %s", err, output)
+			}
+			demo := apptest.Start(t, shell(startDemo), "")
+			t.Cleanup(func() {
+				testenv.Must(t, syscall.Kill(-demo.Cmd.Process.Pid, syscall.SIGINT)) // as Ctrl-C does
+				demo.Wait()
+			})
+
+			var printed strings.Builder
+			for _, block := range blocks[1:] {
+				if strings.HasPrefix(block[2], "docker ") {
+					continue
+				}
+				output, err := shell(block[2]).CombinedOutput()
+				if printed.Write(output); err != nil {
+					t.Errorf("%s%v: %s", block[2], err, output)
+				}
+			}
+			if !strings.Contains(printed.String(), `"status":"pending"`) {
+				t.Errorf("no order was placed: %s", &printed)
+			}
+		})
+	}
+}
