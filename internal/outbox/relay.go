@@ -40,6 +40,9 @@ func Relay(ctx context.Context, db *gorm.DB, broker *rabbit.Broker) error {
 			more = more && failures == nil
 		}
 	}
+	if broker.Err() != nil {
+		return nil
+	}
 	return failures
 }
 

@@ -84,7 +84,7 @@ func (b *Broker) session(ctx context.Context, handle Handler, connected func()) 
 	if err := b.names.declare(links[0].channel); err != nil {
 		return err
 	}
-	p, err := newPublisher(links[0])
+	p, err := newPublisher(links[0], b.log)
 	if err != nil {
 		return err
 	}

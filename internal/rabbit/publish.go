@@ -3,6 +3,7 @@ package rabbit
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -26,12 +27,17 @@ type publisher struct {
 	returned chan amqp.Return // work that found no queue
 }
 
-func newPublisher(l *link) (*publisher, error) {
+func newPublisher(l *link, log *slog.Logger) (*publisher, error) {
 	p := &publisher{link: l, returned: l.channel.NotifyReturn(make(chan amqp.Return, 1024))}
 	alarms := l.connection.NotifyBlocked(make(chan amqp.Blocking))
 	go func() {
 		for alarm := range alarms {
 			p.blocked.Store(alarm.Active)
+			if alarm.Active {
+				log.Warn("RabbitMQ blocks publishing; orders are still taken", "reason", alarm.Reason)
+			} else {
+				log.Info("RabbitMQ takes messages again")
+			}
 		}
 	}()
 	return p, l.channel.Confirm(false)

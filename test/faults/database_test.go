@@ -38,10 +38,10 @@ func (db database) exec(statement string, values ...any) (rows int64) {
 	return result.RowsAffected
 }
 
-// addToOutbox adds a row whose due_at_ms is 0, which tells it from the shop's own.
+// addToOutbox adds a row that is due now. Its created_at_ms is 0, which tells it from the shop's own.
 func (db database) addToOutbox(topic, body string) {
 	db.t.Helper()
-	db.exec("INSERT INTO outbox (topic, body, created_at_ms, due_at_ms) VALUES (?, ?, {now_ms}, 0)", topic, body)
+	db.exec("INSERT INTO outbox (topic, body, created_at_ms, due_at_ms) VALUES (?, ?, 0, {now_ms})", topic, body)
 }
 
 // count takes what follows FROM.

@@ -226,6 +226,7 @@ func (r *round) raiseAlarm(int) {
 	r.stack.run(r.t, "rabbitmqctl", "set_vm_memory_high_watermark", "0.000001")
 	defer r.stack.run(r.t, "rabbitmqctl", "set_vm_memory_high_watermark", "0.4")
 	r.outage("rabbitmq")
+	r.await("the log names the alarm", func() bool { return strings.Contains(r.instances[0].process.Load().Output(), "low on memory") })
 	r.pause(500*time.Millisecond, 3*time.Second)
 }
 
@@ -281,7 +282,7 @@ func (r *round) duplicateMessages(int) {
 	copied := 0
 	r.await("some outbox rows are copied", func() bool {
 		var rows []struct{ Topic, Body string }
-		testenv.Must(r.t, r.db.DB.Raw("SELECT topic, body FROM outbox WHERE due_at_ms > 0").Scan(&rows).Error)
+		testenv.Must(r.t, r.db.DB.Raw("SELECT topic, body FROM outbox WHERE created_at_ms > 0").Scan(&rows).Error)
 		for _, row := range rows {
 			r.db.addToOutbox(row.Topic, row.Body)
 		}
