@@ -56,15 +56,15 @@ func enginesOf(ctx context.Context, scratch *app.Scratch, a *app.App, guard stri
 
 func databaseEngine(ctx context.Context, s *store.Store) Engine {
 	var version string
-	if s.Name() == "sqlite" {
-		s.DB.WithContext(ctx).Raw("SELECT sqlite_version()").Scan(&version)
-		return Engine{"SQLite", version, true}
+	s.DB.WithContext(ctx).Raw("SELECT {version}").Scan(&version)
+	switch number := versionAfter("", version); {
+	case s.Name() == "sqlite":
+		return Engine{"SQLite", number, true}
+	case strings.Contains(version, "MariaDB"):
+		return Engine{Name: "MariaDB", Version: number}
+	default:
+		return Engine{Name: "MySQL", Version: number}
 	}
-	s.DB.WithContext(ctx).Raw("SELECT VERSION()").Scan(&version)
-	if strings.Contains(version, "MariaDB") {
-		return Engine{Name: "MariaDB", Version: versionAfter("", version)}
-	}
-	return Engine{Name: "MySQL", Version: versionAfter("", version)}
 }
 
 func rabbitVersion(options app.Options) string {

@@ -43,22 +43,22 @@ func (s *Shop) Adjust(admin, sku string, change Change) (adjustment Adjustment, 
 	if err != nil {
 		return Adjustment{}, false, err
 	}
-	a := &adjust{wanted: Adjustment{SKU: sku, Change: change, CreatedBy: admin}}
+	a := &adjustStock{wanted: Adjustment{SKU: sku, Change: change, CreatedBy: admin}}
 	err = s.write(a)
 	return a.result, a.created, err
 }
 
-// An adjust is the command that applies an adjustment.
-type adjust struct {
+// adjustStock is the command that applies an adjustment.
+type adjustStock struct {
 	wanted, result Adjustment
 	created        bool
 }
 
-func (a *adjust) skus() []string { return []string{a.wanted.SKU} }
+func (a *adjustStock) skus() []string { return []string{a.wanted.SKU} }
 
-func (a *adjust) ask(q *questions) { q.adjustments = append(q.adjustments, a.wanted.key()) }
+func (a *adjustStock) ask(q *questions) { q.adjustments = append(q.adjustments, a.wanted.key()) }
 
-func (a *adjust) decide(l *ledger) error {
+func (a *adjustStock) decide(l *ledger) error {
 	sku, delta := l.skus[a.wanted.SKU], a.wanted.Delta
 	if sku == nil {
 		return unknownSKU(a.wanted.SKU)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -112,31 +111,5 @@ func (s *Shop) replaceCartLine(ctx context.Context, buyer, sku string, add func(
 			return struct{}{}, err
 		}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Millisecond)), backoff.WithMaxTries(10))
 		return err
-	})
-}
-
-// fillFromCart gives a placement the checked lines of its buyer's cart.
-func (s *Shop) fillFromCart(p *placement) error {
-	lines, _, err := s.carts.get(p.buyer)
-	for _, line := range lines {
-		if line.Checked {
-			p.lines, p.cartLines = append(p.lines, Line{line.SKU, line.Quantity}), append(p.cartLines, line.ID)
-		}
-	}
-	if err == nil && len(p.lines) == 0 {
-		return &Refusal{Code: Invalid, Field: "from_cart", Detail: "No line of the cart is checked. Check one first."}
-	}
-	return err
-}
-
-// deleteOrderedLines tidies up after an order. The lines have been hidden since its commit, and one that
-// the buyer has changed or added again has another ID.
-func (s *Shop) deleteOrderedLines(ctx context.Context, lineIDs []string) error {
-	ids := make([]int64, len(lineIDs))
-	for i, id := range lineIDs {
-		ids[i], _ = strconv.ParseInt(id, 10, 64) // nonsense matches no line
-	}
-	return s.briefly(ctx, func(db *gorm.DB) error {
-		return store.Delete(db, "{cart_lines}", "id", ids, "ordered")
 	})
 }

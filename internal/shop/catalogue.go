@@ -33,27 +33,27 @@ func (s *Shop) PutSKU(id string, offer Offer) (sku stock.SKU, created bool, err 
 	if _, err := offer.terms(); err != nil {
 		return stock.SKU{}, false, err
 	}
-	e := &edit{id: id, mayCreate: true, revise: func(Offer) (Offer, error) { return offer, nil }}
+	e := &editSKU{id: id, mayCreate: true, revise: func(Offer) (Offer, error) { return offer, nil }}
 	err = s.edit(e)
 	return e.result, e.created, err
 }
 
 // ReviseSKU replaces a SKU's terms with what revise makes of the current ones. No other edit comes between.
 func (s *Shop) ReviseSKU(id string, revise func(current Offer) (Offer, error)) (stock.SKU, error) {
-	e := &edit{id: id, revise: revise}
+	e := &editSKU{id: id, revise: revise}
 	err := s.edit(e)
 	return e.result, err
 }
 
-func (s *Shop) edit(e *edit) error {
+func (s *Shop) edit(e *editSKU) error {
 	if err := checkID("sku", e.id); err != nil {
 		return err
 	}
 	return s.write(e)
 }
 
-// An edit is the command that sets a SKU's terms.
-type edit struct {
+// editSKU is the command that sets a SKU's terms.
+type editSKU struct {
 	id        string
 	mayCreate bool
 	revise    func(Offer) (Offer, error)
@@ -62,18 +62,18 @@ type edit struct {
 	created bool
 }
 
-func (e *edit) skus() []string { return []string{e.id} }
+func (e *editSKU) skus() []string { return []string{e.id} }
 
 // ask looks ahead for the orders that follow in the same batch. They need the allowances of the window
 // that this edit sets, and the time, which does not come with a SKU that is new.
-func (e *edit) ask(q *questions) {
+func (e *editSKU) ask(q *questions) {
 	current, exists := q.terms[e.id]
 	if revised, err := e.revised(current, exists); err == nil {
 		q.terms[e.id], q.clock = revised, q.clock || !exists
 	}
 }
 
-func (e *edit) decide(l *ledger) error {
+func (e *editSKU) decide(l *ledger) error {
 	a, exists := l.skus[e.id]
 	if !exists {
 		a = &account{SKU: stock.SKU{ID: e.id}}
@@ -88,7 +88,7 @@ func (e *edit) decide(l *ledger) error {
 	return nil
 }
 
-func (e *edit) revised(current stock.Terms, exists bool) (stock.Terms, error) {
+func (e *editSKU) revised(current stock.Terms, exists bool) (stock.Terms, error) {
 	if !exists && !e.mayCreate {
 		return stock.Terms{}, unknownSKU(e.id)
 	}

@@ -40,13 +40,13 @@ func (o *Order) apply(c closing) {
 	}
 }
 
-// A closure is the command that pays an order, reserved → sold, or cancels it, reserved → available.
-type closure struct {
+// closeOrder is the command that pays an order, reserved → sold, or cancels it, reserved → available.
+type closeOrder struct {
 	order   Order // read beforehand: only its status can have changed since
 	closing closing
 }
 
-func (c *closure) skus() []string {
+func (c *closeOrder) skus() []string {
 	skus := make([]string, len(c.order.Items))
 	for i, item := range c.order.Items {
 		skus[i] = item.SKU
@@ -54,7 +54,7 @@ func (c *closure) skus() []string {
 	return skus
 }
 
-func (c *closure) ask(q *questions) {
+func (c *closeOrder) ask(q *questions) {
 	q.orders = append(q.orders, c.order.No)
 	for _, item := range c.order.Items {
 		if item.Window != nil && c.closing.status() == Cancelled {
@@ -63,7 +63,7 @@ func (c *closure) ask(q *questions) {
 	}
 }
 
-func (c *closure) decide(l *ledger) error {
+func (c *closeOrder) decide(l *ledger) error {
 	order, status := c.order, c.closing.status()
 	if l.statuses[order.No] != Pending {
 		return errNotPending
@@ -110,7 +110,7 @@ func (s *Shop) close(order Order, how closing) (Order, error) {
 	if order.Status != Pending {
 		return order, nil
 	}
-	c := &closure{order, how}
+	c := &closeOrder{order, how}
 	switch err := s.write(c); {
 	case errors.Is(err, errNotPending):
 		return s.Order(order.No, Anyone)

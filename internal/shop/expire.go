@@ -38,7 +38,7 @@ func (s *Shop) expire(ctx context.Context, numbers []string) (wait time.Duration
 	var jobs []*job
 	for _, order := range orders {
 		if order.Status == Pending {
-			jobs = append(jobs, newJob(&closure{order, closing{CancelReason: ByTimeout}}))
+			jobs = append(jobs, newJob(&closeOrder{order, closing{CancelReason: ByTimeout}}))
 		}
 	}
 	if err := s.writes.Do(jobs...); err != nil {
@@ -47,7 +47,7 @@ func (s *Shop) expire(ctx context.Context, numbers []string) (wait time.Duration
 
 	var nextDeadline store.Time
 	for _, j := range jobs {
-		switch c := j.command.(*closure); {
+		switch c := j.command.(*closeOrder); {
 		case j.refusal == nil:
 			s.options.Metrics.CancelLateness.Observe(c.closing.At.Sub(c.order.ExpiresAt).Seconds())
 		case errors.Is(j.refusal, errNotDue):

@@ -16,10 +16,10 @@ func TestABatchDecidesAsItsCommandsWouldOneByOne(t *testing.T) {
 	db, _ := testenv.SQLiteStore(t)
 	s := New(Options{Store: db, Strategy: stock.Pessimistic{DB: db.Batches}, Metrics: metrics.New(), BatchMax: 100})
 	offer := func(flash *stock.Flash) command {
-		return &edit{id: "a", mayCreate: true, revise: func(Offer) (Offer, error) { return Offer{Name: "A", Price: new(int64(5)), Flash: flash}, nil }}
+		return &editSKU{id: "a", mayCreate: true, revise: func(Offer) (Offer, error) { return Offer{Name: "A", Price: new(int64(5)), Flash: flash}, nil }}
 	}
-	order := func(age time.Duration) *placement {
-		return &placement{
+	order := func(age time.Duration) *placeOrder {
+		return &placeOrder{
 			buyer: "alice", submission: Submission{Token: testenv.Name()}, lines: []Line{{"a", 1}},
 			issuedAt: store.TimeOf(time.Now().Add(-age)), timeout: time.Hour,
 		}
@@ -49,11 +49,11 @@ func TestABatchDecidesAsItsCommandsWouldOneByOne(t *testing.T) {
 
 	first := order(0)
 	run(step{order(0), NotFound}, step{offer(window), ""}, step{order(0), SoldOut},
-		step{&adjust{wanted: Adjustment{SKU: "a", Change: Change{ID: "x", Delta: 9}}}, ""},
+		step{&adjustStock{wanted: Adjustment{SKU: "a", Change: Change{ID: "x", Delta: 9}}}, ""},
 		step{first, ""}, step{order(0), LimitExceeded}, step{offer(nil), ""})
 	// The window comes back in the same batch as an order, which must still see what the buyer holds in it.
 	run(step{offer(window), ""}, step{order(0), LimitExceeded},
-		step{&closure{first.order, closing{CancelReason: ByBuyer}}, ""},
+		step{&closeOrder{first.order, closing{CancelReason: ByBuyer}}, ""},
 		step{order(attemptLife + time.Minute), TokenInvalid}, step{order(0), ""})
 
 	if sku, err := s.SKU("a"); err != nil || sku.Available != 8 || sku.Reserved != 1 {

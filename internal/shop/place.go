@@ -16,8 +16,8 @@ var (
 	errCartChanged = errors.New("the cart has changed since it was read")
 )
 
-// A placement is the command that makes an order: available → reserved.
-type placement struct {
+// placeOrder is the command that makes an order: available → reserved.
+type placeOrder struct {
 	buyer      string
 	submission Submission
 	lines      []Line
@@ -28,7 +28,7 @@ type placement struct {
 	order Order
 }
 
-func (p *placement) skus() []string {
+func (p *placeOrder) skus() []string {
 	skus := make([]string, len(p.lines))
 	for i, line := range p.lines {
 		skus[i] = line.SKU
@@ -36,7 +36,7 @@ func (p *placement) skus() []string {
 	return skus
 }
 
-func (p *placement) ask(q *questions) {
+func (p *placeOrder) ask(q *questions) {
 	q.newOrders = append(q.newOrders, p.submission.Token)
 	q.cartLines = append(q.cartLines, p.cartLines...)
 	for _, line := range p.lines {
@@ -47,7 +47,7 @@ func (p *placement) ask(q *questions) {
 }
 
 // decide checks every line before it takes any, so an order gets all its lines or none.
-func (p *placement) decide(l *ledger) error {
+func (p *placeOrder) decide(l *ledger) error {
 	if err := p.checkStillWanted(l); err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (p *placement) decide(l *ledger) error {
 	return nil
 }
 
-func (p *placement) checkStillWanted(l *ledger) error {
+func (p *placeOrder) checkStillWanted(l *ledger) error {
 	if _, taken := l.statuses[p.submission.Token]; taken {
 		return errNumberTaken
 	}
@@ -96,7 +96,7 @@ func (p *placement) checkStillWanted(l *ledger) error {
 }
 
 // price writes the order out at the SKUs' terms.
-func (p *placement) price(l *ledger) (Order, error) {
+func (p *placeOrder) price(l *ledger) (Order, error) {
 	order := Order{
 		No: p.submission.Token, Buyer: p.buyer, Status: Pending, Items: make([]Item, len(p.lines)),
 		Receiver: p.submission.Receiver, RequestHash: p.submission.hash(), CreatedAt: l.now,
@@ -118,7 +118,7 @@ func (p *placement) price(l *ledger) (Order, error) {
 	return order, nil
 }
 
-func (p *placement) checkGoods(l *ledger, order Order) error {
+func (p *placeOrder) checkGoods(l *ledger, order Order) error {
 	for _, item := range order.Items {
 		sku := l.skus[item.SKU]
 		switch {

@@ -36,7 +36,7 @@ func (s *Shop) Submit(ctx context.Context, buyer string, sub Submission) (order 
 func (s *Shop) place(buyer string, sub Submission, spent *token.Token) (Order, error) {
 	const maxCartReads = 5
 	for range maxCartReads {
-		p := &placement{buyer: buyer, submission: sub, lines: sub.Items, issuedAt: store.TimeOf(spent.IssuedAt), timeout: s.options.OrderTimeout}
+		p := &placeOrder{buyer: buyer, submission: sub, lines: sub.Items, issuedAt: store.TimeOf(spent.IssuedAt), timeout: s.options.OrderTimeout}
 		if sub.FromCart {
 			if err := s.fillFromCart(p); err != nil {
 				return Order{}, err

@@ -27,6 +27,7 @@ func unitsTaken(m Move) int64    { return -m.Available }
 func unitsReleased(m Move) int64 { return -m.Reserved }
 func termsRead(m Move) int64     { return m.Read.TermsVersion }
 
+// versionIfExact is -1 for a move that any version will do for.
 func versionIfExact(m Move) int64 {
 	if m.Exact {
 		return m.Read.Version

@@ -37,6 +37,7 @@ func mysqlDialect() dialect {
 			"skip_locked": "FOR UPDATE SKIP LOCKED",
 			"by_key":      "FORCE INDEX (PRIMARY)",
 			"doomed":      "doomed",
+			"version":     "VERSION()",
 			"then_join":   "STRAIGHT_JOIN",
 			"table_names": "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE()",
 		},

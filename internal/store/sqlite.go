@@ -25,6 +25,7 @@ func sqliteDialect() dialect {
 			"skip_locked": "",
 			"by_key":      "",
 			"doomed":      "",
+			"version":     "sqlite_version()",
 			"then_join":   "CROSS JOIN",
 			"table_names": "SELECT name FROM sqlite_schema WHERE type = 'table'",
 		},

@@ -4,6 +4,7 @@
 //
 //	{orders}       a table, with its prefix
 //	{now_ms}       the database's clock, in Unix milliseconds
+//	{version}      the database's version
 //	{for_update}   lock the rows that are read; {skip_locked} also passes over those locked by others
 //	{by_key}       after a table: reach rows by primary key, and so lock no others
 //	{then_join}    a join that keeps the written order of its tables
