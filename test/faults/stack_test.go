@@ -93,8 +93,13 @@ func (s *stack) environment() []string {
 	if s.port != 0 {
 		variables = append(variables, fmt.Sprint("STACK_PORT=", s.port))
 	}
-	// An Erlang VM that spins while it waits takes a minute to start on a busy machine, and rabbitmqctl is one.
-	return append(variables, "STACK_DIR="+s.dir, "ERL_FLAGS=+S 1 +sbwt none +sbwtdcpu none +sbwtdio none")
+	const (
+		// An Erlang VM that spins while it waits is slow to start on a busy machine, and rabbitmqctl is one.
+		noSpinning = "+S 1 +sbwt none +sbwtdcpu none +sbwtdio none"
+		// RabbitMQ waits three minutes before it repeats a dead-lettering that got no answer. Most rounds have no sweep to cover for that.
+		promptRetry = "-rabbit dead_letter_worker_publisher_confirm_timeout 2000"
+	)
+	return append(variables, "STACK_DIR="+s.dir, "ERL_FLAGS="+noSpinning+" "+promptRetry)
 }
 
 func (s *stack) command(stderr io.Writer, args ...string) *exec.Cmd {
