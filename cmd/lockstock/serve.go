@@ -76,9 +76,12 @@ func runService(ctx context.Context, options app.Options, prepare func(*app.App,
 }
 
 // collectLessOften sets a floor under the heap. The service keeps so little that Go would otherwise collect
-// a hundred times a second. The block is never touched, so it takes no memory; and unlike a higher GOGC,
+// a hundred times a second. The floor is never written, so it takes no memory; and unlike a higher GOGC,
 // it does not multiply a heap that has grown under overload.
 func collectLessOften() (undo func()) {
-	floor := make([]byte, 40<<20)
+	floor := make([][]byte, 40)
+	for i := range floor {
+		floor[i] = make([]byte, 1<<20) // in pieces: Go clears, and so touches, all of a block that reuses any memory
+	}
 	return func() { runtime.KeepAlive(floor) }
 }

@@ -52,7 +52,7 @@ type tally struct {
 
 func (c *crowd) tally(ctx context.Context) (*tally, error) {
 	t := &tally{held: map[string]int64{}, paid: map[string]int64{}, verdict: Verdict{OK: true, Stock: c.load.allStock(), Problems: []string{}}}
-	if err := c.together(ctx, t.count); err != nil {
+	if err := c.together(ctx, func(b *buyer, ctx context.Context) error { return t.count(ctx, b) }); err != nil {
 		return nil, err
 	}
 	for _, sku := range c.skus {
@@ -66,7 +66,7 @@ func (c *crowd) tally(ctx context.Context) (*tally, error) {
 	return t, nil
 }
 
-func (t *tally) count(b *buyer, ctx context.Context) error {
+func (t *tally) count(ctx context.Context, b *buyer) error {
 	limit := b.crowd.load.PerBuyer
 	for _, bearer := range b.bearers {
 		own := map[string]int64{}

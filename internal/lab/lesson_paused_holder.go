@@ -37,6 +37,6 @@ func trustTheLock(a *actor) string {
 	locker, done := a.locker("redis")
 	defer done()
 	held := got(locker.Lock(a.ctx, lockName("mug")))
-	defer held.Unlock()
+	defer release(held)
 	return a.sell(a.db().WithContext(held.Context()))
 }

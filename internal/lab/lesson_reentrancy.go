@@ -46,10 +46,10 @@ func lockTwiceReentrantly(a *actor) string {
 	defer done()
 
 	outer := got(locker.Lock(a.ctx, lockName("mug")))
-	defer outer.Unlock()
+	defer release(outer)
 
 	inner := got(locker.Lock(outer.Context(), lockName("mug")))
-	defer inner.Unlock()
+	defer release(inner)
 	a.note(reenter, "Lock(mug) again", "entered, nothing sent")
 	return sell(a)
 }

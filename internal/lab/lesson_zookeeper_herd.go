@@ -99,7 +99,7 @@ func waitInLine(shared bool) part {
 		} else {
 			held = got(locker.Lock(a.ctx, lockName("mug")))
 		}
-		defer held.Unlock()
+		defer release(held)
 		a.note(work, a.Role, "inside")
 		return ""
 	}

@@ -57,7 +57,7 @@ func (l Lesson) withStrategy(strategy string) (Lesson, error) {
 
 // missingFrom says how to start the server, unless it is configured.
 func (server Server) missingFrom(settings config.Settings) string {
-	variable := ""
+	var variable string
 	switch {
 	case server == MySQL && settings.MySQLDSN == "":
 		variable = "LOCKSTOCK_MYSQL_DSN"
@@ -122,10 +122,10 @@ func (t theatre) engines() string {
 	if t.scratch.Embedded != nil {
 		redis = "an embedded Redis"
 	}
-	switch needs := t.lesson.Needs; {
-	case needs == RabbitMQ:
+	switch needs := t.lesson.Needs; needs {
+	case RabbitMQ:
 		return string(needs)
-	case needs == ZooKeeper:
+	case ZooKeeper:
 		return fmt.Sprintf("%s, %s and %s", needs, database, redis)
 	}
 	return database + " and " + redis

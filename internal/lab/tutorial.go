@@ -112,8 +112,11 @@ func (a *actor) unlock(sku string) {
 }
 
 // locker is the service's own, for a lesson that uses it without the shop. Call done when finished with it.
-func (a *actor) locker(backend string) (locker *lock.Locker, done func() error) {
-	locker, done, err := app.OpenLocker(a.ctx, a.options, backend)
+func (a *actor) locker(backend string) (locker *lock.Locker, done func()) {
+	locker, closeAll, err := app.OpenLocker(a.ctx, a.options, backend)
 	must(err)
-	return locker, done
+	return locker, func() { _ = closeAll() } // the run is over, and its data is about to be removed
 }
+
+// release unlocks. That it came too late is part of some stories, and the trace shows it.
+func release(held *lock.Held) { _ = held.Unlock() }

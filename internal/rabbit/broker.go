@@ -6,11 +6,11 @@
 package rabbit
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"sync/atomic"
@@ -78,7 +78,7 @@ func (b *Broker) session(ctx context.Context, handle Handler, connected func()) 
 		}
 		context.AfterFunc(ctx, l.cut)
 		closed := l.channel.NotifyClose(make(chan *amqp.Error, 1))
-		go func() { end(fmt.Errorf("connection closed: %v", <-closed)) }()
+		go func() { end(cmp.Or(<-closed, amqp.ErrClosed)) }()
 		links[i] = l
 	}
 	if err := b.names.declare(links[0].channel); err != nil {

@@ -74,7 +74,7 @@ type Item struct {
 // TableName tells GORM where an item is stored.
 func (Item) TableName() string { return "{order_items}" }
 
-// Anyone, given as the owner, reaches every buyer's orders.
+// Anyone is the owner who reaches every buyer's orders.
 const Anyone = ""
 
 // Order returns an order of the owner's. Another buyer's order is not found.

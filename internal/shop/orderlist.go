@@ -55,16 +55,16 @@ func (s *Shop) Orders(ctx context.Context, filter OrderFilter, paging Paging) (P
 	if err := filter.check(); err != nil {
 		return Page[Order]{}, err
 	}
-	var w walk
+	w := new(walk) // chosen when the page is read
 	orders := list[Order]{
 		name: "orders",
 		horizon: func(db *gorm.DB, after *position) (_ *position, err error) {
-			if w, err = s.walkFor(db, filter); err == nil && !w.few && w.rest != (OrderFilter{}) {
+			if *w, err = s.walkFor(db, filter); err == nil && !w.few && w.rest != (OrderFilter{}) {
 				w.until, err = w.horizon(db, after)
 			}
 			return w.until, err
 		},
-		query:      func(db *gorm.DB, after *position) *gorm.DB { return w.orders(db, after) },
+		query:      w.orders,
 		complete:   complete,
 		positionOf: func(o Order) position { return position{Number: int64(o.CreatedAt), Key: o.No} },
 	}

@@ -78,7 +78,7 @@ func within(column string, period Period) clause.Expr {
 
 // stretch is the part of the walk between a position and the horizon. It folds both into the period,
 // since SQLite seeks by only one bound at each end of an index.
-func (w walk) stretch(db *gorm.DB, after *position) *gorm.DB {
+func (w *walk) stretch(db *gorm.DB, after *position) *gorm.DB {
 	first, last := w.period.ends()
 	if after != nil {
 		last = min(last, after.Number)
@@ -95,7 +95,7 @@ func (w walk) stretch(db *gorm.DB, after *position) *gorm.DB {
 }
 
 // horizon reads only the index. It returns nil if the walk ends sooner.
-func (w walk) horizon(db *gorm.DB, after *position) (*position, error) {
+func (w *walk) horizon(db *gorm.DB, after *position) (*position, error) {
 	var found []position
 	err := w.stretch(from(db, w.index), after).Select(w.time + " AS number, " + w.tieBreak + " AS `key`").Offset(maxSifted - 1).Limit(1).Scan(&found).Error
 	if len(found) == 0 {
@@ -104,7 +104,7 @@ func (w walk) horizon(db *gorm.DB, after *position) (*position, error) {
 	return &found[0], err
 }
 
-func (w walk) orders(db *gorm.DB, after *position) *gorm.DB {
+func (w *walk) orders(db *gorm.DB, after *position) *gorm.DB {
 	db = w.stretch(from(db, w.index+w.joins), after).Select("o.*")
 	sift := func(applies bool, condition clause.Expr) {
 		if applies {

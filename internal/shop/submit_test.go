@@ -163,9 +163,9 @@ func TestTheRetryRule(t *testing.T) {
 		body := newBody()
 		tamper.beforeBegin.Store(new(func() error {
 			submit(healthy, body).Want("token_in_use")
-			forgetTokens(t, s, healthy)
+			err := app.DeleteKeys(t.Context(), healthy.App.Redis, s.Options.Namespace)
 			submit(healthy, body).Want("token_invalid")
-			return nil
+			return err
 		}))
 		submit(troubled, body).Want("token_invalid")
 	})

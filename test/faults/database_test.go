@@ -45,9 +45,9 @@ func (db database) addToOutbox(topic, body string) {
 }
 
 // count takes what follows FROM.
-func (db database) count(rows string, values ...any) (n int64) {
+func (db database) count(rows string) (n int64) {
 	db.t.Helper()
-	testenv.Must(db.t, db.DB.Raw("SELECT COUNT(*) FROM "+rows, values...).Scan(&n).Error)
+	testenv.Must(db.t, db.DB.Raw("SELECT COUNT(*) FROM "+rows).Scan(&n).Error)
 	return n
 }
 
