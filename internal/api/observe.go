@@ -32,14 +32,18 @@ type exchange struct {
 	cause   error
 }
 
-type exchangeKey struct{}
+// An observed writer carries the exchange, which spares each request the map behind gin.Context.Set.
+type observed struct {
+	gin.ResponseWriter
+	*exchange
+}
 
-func exchangeOf(c *gin.Context) *exchange { return c.MustGet(exchangeKey{}).(*exchange) }
+func exchangeOf(c *gin.Context) *exchange { return c.Writer.(observed).exchange }
 
 func (a *API) observe(c *gin.Context) {
 	began := time.Now()
 	e := &exchange{id: requestID(c.GetHeader(requestIDHeader))}
-	c.Set(exchangeKey{}, e)
+	c.Writer = observed{c.Writer, e}
 	c.Header(requestIDHeader, e.id)
 	defer func() {
 		if problem := recover(); problem != nil {
