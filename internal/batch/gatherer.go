@@ -1,6 +1,6 @@
 // Package batch gathers the jobs that are waiting and runs them together.
 //
-// There is no timer to wait for: a lone job runs at once, and batches grow only while earlier ones run.
+// A lone job runs at once, with no timer to wait for: batches grow while earlier ones run.
 // Jobs name keys. Two batches that run at the same time share no key, and jobs on one key keep their order.
 //
 // Waiting is bounded in room and in time. A job that gets [ErrBusy] has had no effect.
@@ -36,6 +36,9 @@ type Options[J any] struct {
 	MaxLoad    int // keys in a batch of several jobs, counted once for each job that names them
 	MaxWaiting int
 	Patience   time.Duration // how long a job waits for its turn
+	// CrowdPause follows a large batch, so that the next fills too. It pays where a batch is so quick
+	// that few jobs arrive during one.
+	CrowdPause time.Duration
 }
 
 // Gatherer runs jobs in batches. Its goroutines end soon after its work does.
@@ -44,7 +47,7 @@ type Gatherer[J any] struct {
 	probes  chan struct{}
 	wake    chan struct{} // to a lane that is lingering
 	working sync.WaitGroup
-	crowded atomic.Bool // the latest batch had several jobs
+	crowded atomic.Bool // the latest batch was a crowd
 
 	mu         sync.Mutex
 	waiting    []*ticket[J] // oldest first

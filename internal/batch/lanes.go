@@ -2,13 +2,15 @@ package batch
 
 import (
 	"errors"
-	"runtime"
 	"time"
 )
 
 // linger keeps a lane's goroutine for the next job. A new one would have to grow its stack again,
 // which is a twentieth of a lone order's time.
 const linger = 20 * time.Millisecond
+
+// crowd is the size of batch after which more jobs are surely on their way.
+const crowd = 8
 
 // startLane sees to it that a lane will look at the queue soon, unless all are running batches.
 func (g *Gatherer[J]) startLane() {
@@ -40,7 +42,7 @@ func (g *Gatherer[J]) lane() {
 // next returns a lane's next batch, or nil if it has nothing to do.
 func (g *Gatherer[J]) next() []*ticket[J] {
 	if g.crowded.Load() {
-		runtime.Gosched() // goroutines that can run now are about to add their jobs
+		time.Sleep(g.options.CrowdPause)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -55,7 +57,7 @@ func (g *Gatherer[J]) next() []*ticket[J] {
 }
 
 func (g *Gatherer[J]) run(batch []*ticket[J]) error {
-	g.crowded.Store(len(batch) > 1)
+	g.crowded.Store(len(batch) >= crowd)
 	jobs := make([]J, len(batch))
 	for i, t := range batch {
 		jobs[i] = t.job

@@ -42,15 +42,20 @@ func (l *ledger) saveTerms(tx *gorm.DB) error {
 	return insert(tx, made)
 }
 
+// saveOrders spells its rows out. Every order pays for them, and reflection is a good part of the price.
 func (l *ledger) saveOrders(tx *gorm.DB) error {
-	items := make([]Item, 0, len(l.placed))
-	for _, order := range l.placed {
-		items = append(items, order.Items...)
+	var orders, items store.Rows
+	for _, o := range l.placed {
+		orders.Add(o.No, o.Buyer, string(o.Status), o.Total, o.Receiver.Name, o.Receiver.Mobile, o.Receiver.Address, o.RequestHash, int64(o.CreatedAt), int64(o.ExpiresAt))
+		for _, i := range o.Items {
+			items.Add(i.OrderNo, i.Line, i.SKU, i.Name, i.Price, i.Quantity, i.Window, i.PerBuyer, int64(i.CreatedAt))
+		}
 	}
-	if err := insert(tx, l.placed); err != nil {
+	err := orders.Insert(tx, "{orders} (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms)")
+	if err != nil {
 		return err
 	}
-	return insert(tx, items)
+	return items.Insert(tx, "{order_items} (order_no, line, sku, name, price, quantity, window_ms, per_buyer, created_at_ms)")
 }
 
 func (l *ledger) saveClosings(tx *gorm.DB) error {

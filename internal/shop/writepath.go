@@ -53,7 +53,7 @@ func (s *Shop) newWritePath() *batch.Gatherer[*job] {
 		Run:   s.runBatch,
 		Keys:  func(j *job) []string { return j.skus },
 		Probe: s.probe,
-		Lanes: 3, MaxJobs: s.options.BatchMax, MaxKeys: maxSKUs, MaxLoad: 4096, MaxWaiting: maxWaiting, Patience: patience,
+		Lanes: 2, MaxJobs: s.options.BatchMax, MaxKeys: maxSKUs, MaxLoad: 4096, MaxWaiting: maxWaiting, Patience: patience,
 	})
 }
 

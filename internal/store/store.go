@@ -84,7 +84,7 @@ func (s *Store) adopt(db *sql.DB) (*gorm.DB, error) {
 		SkipDefaultTransaction: true,
 		DisableAutomaticPing:   true,
 		Logger:                 logger.Discard, // its lines would hold receivers' details
-		CreateBatchSize:        1000,           // SQLite takes 32,766 values a statement
+		CreateBatchSize:        statementRows,
 	})
 }
 

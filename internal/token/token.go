@@ -75,7 +75,9 @@ func (t *Token) ExpiresAt() time.Time { return t.IssuedAt.Add(Lifetime) }
 // New keeps tokens under the namespace. They share a hash tag, so that one script can reach many on a Cluster.
 func New(client redis.UniversalClient, namespace string) *Tokens {
 	gather := func(run func([]*Token) error) *batch.Gatherer[*Token] {
-		return batch.New(batch.Options[*Token]{Run: run, Lanes: 1, MaxJobs: 512, MaxWaiting: 8192, Patience: patience})
+		return batch.New(batch.Options[*Token]{
+			Run: run, Lanes: 1, MaxJobs: 512, MaxWaiting: 8192, Patience: patience, CrowdPause: 300 * time.Microsecond,
+		})
 	}
 	ts := &Tokens{redis: client, prefix: namespace + ":{tokens}:"}
 	ts.issues, ts.spends, ts.putBacks = gather(ts.issueAll), gather(ts.spendAll), gather(ts.putBackAll)
