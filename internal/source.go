@@ -6,8 +6,8 @@ import "embed"
 
 // Source holds the files, named from this folder.
 //
-//go:embed stock/*.go token/spend.lua rabbit/topology.go
+//go:embed stock/*.go token/spend.lua platform/rabbit/topology.go
 //go:embed shop/close.go shop/place.go shop/save.go shop/writepath.go
-//go:embed lock/locker.go lock/name.go lock/watchdog.go
-//go:embed lock/redislock/redislock.go lock/redislock/scripts.go lock/rowlock/lease.go lock/zklock/line.go
+//go:embed platform/lock/locker.go platform/lock/name.go platform/lock/watchdog.go
+//go:embed platform/lock/redislock/redislock.go platform/lock/redislock/scripts.go platform/lock/rowlock/lease.go platform/lock/zklock/line.go
 var Source embed.FS

@@ -29,11 +29,11 @@ func auditCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			database, err := target.StoreOptions()
+			source, err := target.DatabaseOptions()
 			if err != nil {
 				return orDemo(err)
 			}
-			report, err := audit.Run(untilInterrupted(cmd), database, grace)
+			report, err := audit.Run(untilInterrupted(cmd), source, grace)
 			if err != nil {
 				return err
 			}

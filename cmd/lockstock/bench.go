@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lockstock/internal/bench"
+	"lockstock/internal/teach/bench"
 )
 
 type benchFlags struct {

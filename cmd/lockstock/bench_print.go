@@ -13,7 +13,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"lockstock/internal/bench"
+	"lockstock/internal/teach/bench"
 )
 
 // benchProgress writes a line at each phase, and each second while selling.

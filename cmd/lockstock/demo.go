@@ -12,8 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"lockstock/internal/app"
-	"lockstock/internal/bearer"
-	"lockstock/internal/web"
+	"lockstock/internal/auth"
+	"lockstock/internal/teach/demo"
+	"lockstock/internal/teach/web"
 )
 
 const defaultDataDir = "lockstock-data"
@@ -49,13 +50,13 @@ func runDemo(cmd *cobra.Command, flags demoFlags) error {
 	if host, _, _ := net.SplitHostPort(settings.Listen); !flags.inContainer && !web.IsLoopback(host) {
 		return usagef("the demo hands out bearers, so it listens on loopback only: use --listen 127.0.0.1:PORT, not %s", settings.Listen)
 	}
-	options, stop, err := app.StartDemo(settings, flags.dir)
+	options, stop, err := demo.Start(settings, flags.dir)
 	if err != nil {
 		return err
 	}
 	options.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
 	if !flags.servers {
-		settings = app.WithoutServers(settings)
+		settings = demo.WithoutServers(settings)
 	}
 	ctx := untilInterrupted(cmd)
 	err = runService(ctx, options, func(a *app.App, address net.Addr) error {
@@ -80,7 +81,7 @@ curl -s -H "$AUTH" %[1]s/v1/orders -d '{"token":"'"$TOKEN"'","items":[{"sku":"mu
 `
 
 func printWelcome(out io.Writer, url, secret string) error {
-	alice, err := bearer.Sign(secret, bearer.Caller{Name: "alice"}, 7*24*time.Hour)
+	alice, err := auth.Sign(secret, auth.Caller{Name: "alice"}, 7*24*time.Hour)
 	if err == nil {
 		_, err = fmt.Fprintf(out, welcome, url, alice)
 	}

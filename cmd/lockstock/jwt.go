@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lockstock/internal/bearer"
+	"lockstock/internal/auth"
 )
 
 func jwtCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func jwtCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			signed, err := bearer.Sign(secret, bearer.Caller{Name: user, Role: bearer.Role(role)}, ttl)
+			signed, err := auth.Sign(secret, auth.Caller{Name: user, Role: auth.Role(role)}, ttl)
 			if err != nil {
 				return usageError{err}
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lockstock/internal/config"
-	"lockstock/internal/lab"
+	"lockstock/internal/teach/lab"
 )
 
 type labFlags struct {

@@ -10,7 +10,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"lockstock/internal/lab"
+	"lockstock/internal/teach/lab"
 )
 
 // A page fits 80 columns: a step's number, and two lanes with a rule between them. It needs no colour.

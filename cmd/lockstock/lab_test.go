@@ -10,8 +10,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"lockstock/internal/lab"
-	"lockstock/internal/testenv"
+	"lockstock/internal/teach/lab"
+	"lockstock/test/support/testenv"
 )
 
 // labOutput runs the command with nothing configured.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"lockstock/internal/app"
-	"lockstock/internal/lock"
-	"lockstock/internal/lock/lockexec"
+	"lockstock/internal/platform/lock"
+	"lockstock/internal/platform/lock/lockexec"
 )
 
 // lockRequest is the command line of `lockstock lock`.

@@ -10,6 +10,7 @@ import (
 
 	"lockstock/internal/app"
 	"lockstock/internal/config"
+	"lockstock/internal/teach/demo"
 )
 
 const settingAnnotation = "setting"
@@ -57,7 +58,7 @@ func loadTarget(cmd *cobra.Command) (app.Options, error) {
 		return app.Options{}, err
 	}
 	if dir := cmd.Flag("data").Value.String(); dir != "" {
-		return app.DemoOptions(settings, dir)
+		return demo.Options(settings, dir)
 	}
 	return app.Options{Settings: settings.OrLocalServers()}, nil
 }

@@ -6,15 +6,15 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"lockstock/internal/bearer"
+	"lockstock/internal/auth"
 	"lockstock/internal/shop"
 )
 
 // allow lets through the callers whose bearer is good and has one of the roles.
-func (a *API) allow(roles ...bearer.Role) gin.HandlerFunc {
+func (a *API) allow(roles ...auth.Role) gin.HandlerFunc {
 	names := make([]string, len(roles))
 	for i, role := range roles {
-		if names[i] = "the role " + string(role); role == bearer.Buyer {
+		if names[i] = "the role " + string(role); role == auth.Buyer {
 			names[i] = "no role (a buyer's)"
 		}
 	}
@@ -42,7 +42,7 @@ func callerOf(c *gin.Context) string { return exchangeOf(c).caller.Name }
 
 // ownerOf says whose orders the caller may reach.
 func ownerOf(c *gin.Context) string {
-	if caller := exchangeOf(c).caller; caller.Role == bearer.Buyer {
+	if caller := exchangeOf(c).caller; caller.Role == auth.Buyer {
 		return caller.Name
 	}
 	return shop.Anyone

@@ -12,7 +12,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"lockstock/internal/bearer"
+	"lockstock/internal/auth"
 	"lockstock/internal/metrics"
 	"lockstock/internal/shop"
 )
@@ -23,7 +23,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // Options are what the API is made of.
 type Options struct {
 	Shop        *shop.Shop
-	Bearers     *bearer.Verifier
+	Bearers     *auth.Verifier
 	Metrics     *metrics.Metrics
 	Log         *slog.Logger
 	Readiness   func(context.Context) Readiness
@@ -64,11 +64,11 @@ func New(options Options) *API {
 
 func (a *API) addRoutes() {
 	var (
-		anyone = a.allow(bearer.Buyer, bearer.Payments, bearer.Admin)
-		buyer  = a.allow(bearer.Buyer)
-		owner  = a.allow(bearer.Buyer, bearer.Admin)
-		payer  = a.allow(bearer.Payments, bearer.Admin)
-		admin  = a.allow(bearer.Admin)
+		anyone = a.allow(auth.Buyer, auth.Payments, auth.Admin)
+		buyer  = a.allow(auth.Buyer)
+		owner  = a.allow(auth.Buyer, auth.Admin)
+		payer  = a.allow(auth.Payments, auth.Admin)
+		admin  = a.allow(auth.Admin)
 	)
 	a.GET("/v1/skus", anyone, a.listSKUs)
 	a.GET("/v1/skus/:sku", anyone, a.getSKU)

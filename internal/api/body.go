@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"lockstock/internal/batch"
+	"lockstock/internal/platform/batch"
 	"lockstock/internal/shop"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"lockstock/internal/bearer"
+	"lockstock/internal/auth"
 	"lockstock/internal/shop"
 )
 
@@ -26,7 +26,7 @@ const abandoned shop.Code = "abandoned"
 // An exchange is what is learnt about one request on its way, for the metrics and the log.
 type exchange struct {
 	id      string
-	caller  bearer.Caller
+	caller  auth.Caller
 	sku     string // the first that a submission names
 	refusal *shop.Refusal
 	cause   error

@@ -5,13 +5,13 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
-	"lockstock/internal/store"
 )
 
 type issuedToken struct {
-	Token     string     `json:"token"`
-	ExpiresAt store.Time `json:"expires_at"`
+	Token     string      `json:"token"`
+	ExpiresAt millis.Time `json:"expires_at"`
 }
 
 func (a *API) issueToken(c *gin.Context) {
@@ -20,7 +20,7 @@ func (a *API) issueToken(c *gin.Context) {
 		refuse(c, err)
 		return
 	}
-	answer(c, http.StatusCreated, issuedToken{token.ID, store.TimeOf(token.ExpiresAt())}, nil)
+	answer(c, http.StatusCreated, issuedToken{token.ID, millis.Of(token.ExpiresAt())}, nil)
 }
 
 func (a *API) submit(c *gin.Context) {

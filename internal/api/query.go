@@ -12,8 +12,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
-	"lockstock/internal/store"
 )
 
 // pathValue unescapes a part of the path. Gin's own unescaping would turn a + into a space.
@@ -53,7 +53,7 @@ func (q *query) text(name string) string {
 	return values[0]
 }
 
-func (q *query) time(name string) *store.Time {
+func (q *query) time(name string) *millis.Time {
 	text := q.text(name)
 	if text == "" {
 		return nil
@@ -63,7 +63,7 @@ func (q *query) time(name string) *store.Time {
 	if err != nil {
 		q.refuse(name, "be "+aTime)
 	}
-	return new(store.TimeOf(parsed.Add(time.Millisecond - 1))) // up to the next time that can be stored
+	return new(millis.Of(parsed.Add(time.Millisecond - 1))) // up to the next time that can be stored
 }
 
 func (q *query) paging() shop.Paging {

@@ -16,13 +16,13 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"lockstock/internal/api"
-	"lockstock/internal/bearer"
+	"lockstock/internal/auth"
 	"lockstock/internal/config"
 	"lockstock/internal/metrics"
-	"lockstock/internal/rabbit"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/rabbit"
 	"lockstock/internal/shop"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
 	"lockstock/internal/token"
 )
 
@@ -32,31 +32,31 @@ type Options struct {
 	config.Settings
 	SQLitePath  string // when set, this file is used instead of MySQL
 	TablePrefix string
-	WrapPool    func(store.Pool) store.Pool
+	WrapPool    func(database.Pool) database.Pool
 	RedisHook   redis.Hook
 	// OwnStrategy, when set, is used instead of the strategy that the settings name.
-	OwnStrategy func(*store.Store) stock.Strategy
+	OwnStrategy func(*database.Pools) stock.Strategy
 	// ExtraSecret is one more secret whose bearers are accepted.
 	ExtraSecret string
 	Log         *slog.Logger // nil logs nothing
 }
 
-// StoreOptions name the instance's database.
-func (o Options) StoreOptions() (store.Options, error) {
+// DatabaseOptions name the instance's database.
+func (o Options) DatabaseOptions() (database.Options, error) {
 	if o.SQLitePath == "" && o.MySQLDSN == "" {
-		return store.Options{}, errors.New("LOCKSTOCK_MYSQL_DSN is not set: give it as user:password@tcp(127.0.0.1:3306)/lockstock")
+		return database.Options{}, errors.New("LOCKSTOCK_MYSQL_DSN is not set: give it as user:password@tcp(127.0.0.1:3306)/lockstock")
 	}
 	rootCAs, err := o.RootCAs()
-	return store.Options{MySQLDSN: o.MySQLDSN, SQLitePath: o.SQLitePath, RootCAs: rootCAs, TablePrefix: o.TablePrefix, WrapPool: o.WrapPool}, err
+	return database.Options{MySQLDSN: o.MySQLDSN, SQLitePath: o.SQLitePath, RootCAs: rootCAs, TablePrefix: o.TablePrefix, WrapPool: o.WrapPool}, err
 }
 
 // App is one instance. Its Shop can be used at once, but only [App.Run] serves HTTP and cancels overdue orders.
 type App struct {
-	Shop    *shop.Shop
-	Store   *store.Store
-	Redis   redis.UniversalClient
-	Metrics *metrics.Metrics
-	Handler http.Handler // what Run serves
+	Shop     *shop.Shop
+	Database *database.Pools
+	Redis    redis.UniversalClient
+	Metrics  *metrics.Metrics
+	Handler  http.Handler // what Run serves
 
 	options Options
 	log     *slog.Logger
@@ -81,7 +81,7 @@ func newApp(options Options) *App {
 }
 
 func (a *App) wire(ctx context.Context) error {
-	if err := a.openStore(ctx); err != nil {
+	if err := a.openDatabase(ctx); err != nil {
 		return err
 	}
 	if err := a.openRedis(ctx); err != nil {
@@ -97,11 +97,11 @@ func (a *App) wire(ctx context.Context) error {
 
 	o := a.options
 	a.Shop = shop.New(shop.Options{
-		Store: a.Store, Tokens: token.New(a.Redis, o.Namespace), Strategy: strategy, Metrics: a.Metrics,
+		Database: a.Database, Tokens: token.New(a.Redis, o.Namespace), Strategy: strategy, Metrics: a.Metrics,
 		BatchMax: o.BatchMax, OrderTimeout: o.OrderTimeout,
 	})
 	routes := api.New(api.Options{
-		Shop: a.Shop, Bearers: bearer.NewVerifier(o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret),
+		Shop: a.Shop, Bearers: auth.NewVerifier(o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret),
 		Metrics: a.Metrics, Log: a.log, Readiness: a.readiness, CORSOrigins: o.CORSOrigins,
 	})
 	a.Handler = routes

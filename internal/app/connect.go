@@ -8,30 +8,30 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"lockstock/internal/rabbit"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/rabbit"
 	"lockstock/internal/token"
 )
 
 const connectTimeout = 3 * time.Second
 
-// openStore and openRedis connect on the first call, and do nothing on later ones.
-func (a *App) openStore(ctx context.Context) error {
-	if a.Store != nil {
+// openDatabase and openRedis connect on the first call, and do nothing on later ones.
+func (a *App) openDatabase(ctx context.Context) error {
+	if a.Database != nil {
 		return nil
 	}
-	options, err := a.options.StoreOptions()
+	options, err := a.options.DatabaseOptions()
 	if err != nil {
 		return err
 	}
-	if err := store.Migrate(ctx, options); err != nil {
+	if err := database.Migrate(ctx, options); err != nil {
 		return err
 	}
-	if a.Store, err = store.Open(ctx, options); err != nil {
+	if a.Database, err = database.Open(ctx, options); err != nil {
 		return err
 	}
-	a.closers = append(a.closers, a.Store.Close)
-	a.dependencies = append(a.dependencies, dependency{name: a.Store.Name(), check: a.Store.Ping})
+	a.closers = append(a.closers, a.Database.Close)
+	a.dependencies = append(a.dependencies, dependency{name: a.Database.Name(), check: a.Database.Ping})
 	return nil
 }
 
@@ -39,7 +39,7 @@ func (a *App) openRedis(ctx context.Context) error {
 	if a.Redis != nil {
 		return nil
 	}
-	client, address, err := newRedis(a.options)
+	client, address, err := a.options.NewRedis()
 	if err != nil {
 		return fmt.Errorf("LOCKSTOCK_REDIS_URL: %w", err)
 	}
@@ -61,8 +61,8 @@ func (a *App) openRedis(ctx context.Context) error {
 	return nil
 }
 
-// newRedis makes a client that honours deadlines, and does not repeat a script whose answer was lost.
-func newRedis(o Options) (client redis.UniversalClient, address string, err error) {
+// NewRedis makes a client that honours deadlines, and does not repeat a script whose answer was lost.
+func (o Options) NewRedis() (client redis.UniversalClient, address string, err error) {
 	rootCAs, err := o.RootCAs()
 	if err != nil {
 		return nil, "", err

@@ -55,7 +55,7 @@ func (a *App) monitor(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	if age, err := outbox.Age(a.Store.DB.WithContext(ctx)); err == nil {
+	if age, err := outbox.Age(a.Database.DB.WithContext(ctx)); err == nil {
 		a.Metrics.OutboxAge.Set(age.Seconds())
 	}
 	if parked, err := a.broker.Parked(ctx); err == nil {

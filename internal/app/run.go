@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"lockstock/internal/lock/rowlock"
 	"lockstock/internal/outbox"
+	"lockstock/internal/platform/lock/rowlock"
 )
 
 const (
@@ -101,12 +101,12 @@ func (a *App) every(ctx context.Context, interval time.Duration, name string, ch
 // Relay empties the outbox once: into the broker, or where there is none, what is due into the shop.
 func (a *App) Relay(ctx context.Context) error {
 	if a.broker == nil {
-		return outbox.Deliver(ctx, a.Store.DB, a.Shop.Work)
+		return outbox.Deliver(ctx, a.Database.DB, a.Shop.Work)
 	}
-	return outbox.Relay(ctx, a.Store.DB, a.broker)
+	return outbox.Relay(ctx, a.Database.DB, a.broker)
 }
 
 // purge deletes lock rows under every strategy, since the lock command makes them too.
 func (a *App) purge(ctx context.Context) error {
-	return errors.Join(a.Shop.PurgeVoids(ctx), rowlock.New(a.Store).Purge(ctx))
+	return errors.Join(a.Shop.PurgeVoids(ctx), rowlock.New(a.Database).Purge(ctx))
 }

@@ -5,17 +5,17 @@ import (
 	"errors"
 	"fmt"
 
-	"lockstock/internal/lock"
-	"lockstock/internal/lock/redislock"
-	"lockstock/internal/lock/rowlock"
-	"lockstock/internal/lock/zklock"
+	"lockstock/internal/platform/lock"
+	"lockstock/internal/platform/lock/redislock"
+	"lockstock/internal/platform/lock/rowlock"
+	"lockstock/internal/platform/lock/zklock"
 	"lockstock/internal/stock"
 )
 
 func (a *App) strategy(ctx context.Context) (stock.Strategy, error) {
-	db := a.Store.Batches
+	db := a.Database.Batches
 	if a.options.OwnStrategy != nil {
-		return a.options.OwnStrategy(a.Store), nil
+		return a.options.OwnStrategy(a.Database), nil
 	}
 	switch a.options.Strategy {
 	case "pessimistic":
@@ -56,10 +56,10 @@ func (a *App) openLockBackend(ctx context.Context, name string) (lock.Backend, e
 		}
 		return redislock.New(a.Redis, a.options.Namespace), nil
 	case "lockrow":
-		if err := a.openStore(ctx); err != nil {
+		if err := a.openDatabase(ctx); err != nil {
 			return nil, err
 		}
-		return rowlock.New(a.Store), nil
+		return rowlock.New(a.Database), nil
 	case "zookeeper":
 		if len(a.options.ZooKeeper) == 0 {
 			return nil, errors.New("zookeeper has no embedded engine: start one, and set LOCKSTOCK_ZOOKEEPER")

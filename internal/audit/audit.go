@@ -11,7 +11,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
 )
 
 // DefaultGrace is how long past its deadline an order may still be pending.
@@ -36,9 +36,9 @@ type Violation struct {
 }
 
 // Run audits the database that the options name. Its error means that it could not, not that something is broken.
-func Run(ctx context.Context, options store.Options, grace time.Duration) (report Report, err error) {
+func Run(ctx context.Context, options database.Options, grace time.Duration) (report Report, err error) {
 	options.Patient = true
-	db, err := store.Open(ctx, options)
+	db, err := database.Open(ctx, options)
 	if err != nil {
 		return Report{}, err
 	}
@@ -47,7 +47,7 @@ func Run(ctx context.Context, options store.Options, grace time.Duration) (repor
 	report.Violations = []Violation{}
 	err = db.Snapshot(ctx, func(tx *gorm.DB) error {
 		// The clock first: a long audit must not call orders overdue that fell due while it ran.
-		now, err := store.Now(tx)
+		now, err := database.Now(tx)
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
+	"lockstock/test/support/apptest"
 )
 
 func TestTheAuditFindsEachCorruption(t *testing.T) {

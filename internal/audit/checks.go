@@ -3,10 +3,10 @@ package audit
 import (
 	"fmt"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/millis"
 )
 
-func checks(overdueBefore store.Time) []check {
+func checks(overdueBefore millis.Time) []check {
 	return []check{
 		{1, "available + reserved + sold is %d, but its adjustments add up to %d", `
 			SELECT sku AS subject, SUM(held) AS actual, SUM(added) AS expected FROM (

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"gorm.io/gorm"
 
-	"lockstock/internal/rabbit"
+	"lockstock/internal/platform/rabbit"
 )
 
 // Worker does a task, or says how long it is until the task is due. Doing a task twice is harmless.

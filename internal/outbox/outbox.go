@@ -12,7 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"gorm.io/gorm"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 )
 
 // Topic says what a message is about.
@@ -28,9 +29,9 @@ const eventsTopic Topic = "events"
 
 // Task is work for this service, to be done when it is due.
 type Task struct {
-	Topic Topic      `json:"topic"`
-	DueAt store.Time `json:"due_at"`
-	IDs   []string   `json:"ids"`
+	Topic Topic       `json:"topic"`
+	DueAt millis.Time `json:"due_at"`
+	IDs   []string    `json:"ids"`
 }
 
 // Event is news for other systems.
@@ -52,8 +53,8 @@ type row struct {
 	ID          int64
 	Topic       Topic
 	Body        string
-	CreatedAtMs store.Time
-	DueAtMs     store.Time
+	CreatedAtMs millis.Time
+	DueAtMs     millis.Time
 }
 
 func (row) TableName() string { return "{outbox}" }
@@ -65,8 +66,8 @@ type Outgoing struct {
 }
 
 // Schedule asks for a task on id, no sooner than dueAt.
-func (o *Outgoing) Schedule(topic Topic, dueAt store.Time, id string) {
-	step := store.Time(dueStep.Milliseconds())
+func (o *Outgoing) Schedule(topic Topic, dueAt millis.Time, id string) {
+	step := millis.Time(dueStep.Milliseconds())
 	o.tasks = merge(o.tasks, topic, (dueAt+step-1)/step*step, id)
 }
 
@@ -74,7 +75,7 @@ func (o *Outgoing) Schedule(topic Topic, dueAt store.Time, id string) {
 func (o *Outgoing) Announce(event Event) { o.events = append(o.events, event) }
 
 // merge adds ids to a task of the same topic and time that has room, or to a new one.
-func merge(tasks []Task, topic Topic, dueAt store.Time, ids ...string) []Task {
+func merge(tasks []Task, topic Topic, dueAt millis.Time, ids ...string) []Task {
 	i := slices.IndexFunc(tasks, func(t Task) bool {
 		return t.Topic == topic && t.DueAt == dueAt && len(t.IDs)+len(ids) <= maxTaskIDs
 	})
@@ -86,7 +87,7 @@ func merge(tasks []Task, topic Topic, dueAt store.Time, ids ...string) []Task {
 }
 
 // Save writes the messages in tx.
-func (o *Outgoing) Save(tx *gorm.DB, now store.Time) error {
+func (o *Outgoing) Save(tx *gorm.DB, now millis.Time) error {
 	var rows []row
 	for _, task := range o.tasks {
 		body, err := json.Marshal(task)
@@ -114,8 +115,8 @@ func (o *Outgoing) Save(tx *gorm.DB, now store.Time) error {
 
 // DropTasksDue deletes the unsent tasks that were due before a sweep which has done their work.
 // Without it they would pile up for as long as the broker is down.
-func DropTasksDue(db *gorm.DB, before store.Time) error {
-	return store.DeleteAll[int64](db, "{outbox}", "id", "topic IN ? AND due_at_ms < ?", []Topic{Expire, ClearCart}, before)
+func DropTasksDue(db *gorm.DB, before millis.Time) error {
+	return database.DeleteAll[int64](db, "{outbox}", "id", "topic IN ? AND due_at_ms < ?", []Topic{Expire, ClearCart}, before)
 }
 
 // Age returns how long the oldest message has been waiting to be sent.

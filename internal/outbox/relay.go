@@ -8,8 +8,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"gorm.io/gorm"
 
-	"lockstock/internal/rabbit"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
+	"lockstock/internal/platform/rabbit"
 )
 
 // A round is small enough to be confirmed well within the broker's time limit.
@@ -33,7 +34,7 @@ func Relay(ctx context.Context, db *gorm.DB, broker *rabbit.Broker) error {
 	const maxRounds = 10
 	for _, topic := range topics {
 		for round, more := 0, true; more && round < maxRounds; round++ {
-			failures = errors.Join(failures, store.Transaction(db, func(tx *gorm.DB) (err error) {
+			failures = errors.Join(failures, database.Transaction(db, func(tx *gorm.DB) (err error) {
 				more, err = relayRound(ctx, tx, broker, topic)
 				return err
 			}))
@@ -52,7 +53,7 @@ func relayRound(ctx context.Context, tx *gorm.DB, broker *rabbit.Broker, topic T
 	if err != nil || len(rows) == 0 {
 		return false, err
 	}
-	now, err := store.Now(tx)
+	now, err := database.Now(tx)
 	if err != nil {
 		return false, err
 	}
@@ -63,11 +64,11 @@ func relayRound(ctx context.Context, tx *gorm.DB, broker *rabbit.Broker, topic T
 	if err := broker.Publish(ctx, messages...); err != nil {
 		return false, err
 	}
-	return len(rows) == roundRows || len(used) < len(rows), store.Delete(tx, "{outbox}", "id", used, "topic = ?", topic)
+	return len(rows) == roundRows || len(used) < len(rows), database.Delete(tx, "{outbox}", "id", used, "topic = ?", topic)
 }
 
 // messagesOf returns one round of messages, and the IDs of the rows that they came from.
-func messagesOf(rows []row, now store.Time) (messages []rabbit.Message, used []int64, err error) {
+func messagesOf(rows []row, now millis.Time) (messages []rabbit.Message, used []int64, err error) {
 	var tasks []Task
 	for _, r := range rows {
 		if len(messages) >= roundMessages {

@@ -11,8 +11,8 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/outbox"
-	"lockstock/internal/rabbit"
-	"lockstock/internal/testenv"
+	"lockstock/internal/platform/rabbit"
+	"lockstock/test/support/testenv"
 )
 
 // runBroker returns a connected broker that hands its tasks to the channel at once.
@@ -45,7 +45,7 @@ func countRows(t *testing.T, db *gorm.DB) (rows int) {
 
 // The outbox is nearly empty as a rule, which tempts the optimizer to scan it, and so to wait for every row in it.
 func TestRelayDoesNotWaitForRowsThatOthersHold(t *testing.T) {
-	s, _ := testenv.MySQLStore(t)
+	s, _ := testenv.MySQLDatabase(t)
 	broker, tasks := runBroker(t)
 	for _, rows := range []int{2, 10, 150} {
 		for i := range rows {
@@ -63,7 +63,7 @@ func TestRelayDoesNotWaitForRowsThatOthersHold(t *testing.T) {
 }
 
 func TestRelayKeepsWhatTheBrokerDidNotTake(t *testing.T) {
-	s, _ := testenv.SQLiteStore(t)
+	s, _ := testenv.SQLiteDatabase(t)
 	broker, tasks := runBroker(t)
 	var outgoing outbox.Outgoing
 	outgoing.Schedule(outbox.Expire, 300, "order")

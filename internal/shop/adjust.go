@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"gorm.io/gorm"
+	"lockstock/internal/platform/millis"
 
-	"lockstock/internal/store"
+	"gorm.io/gorm"
 )
 
 // Change is an admin's request to add units or take them away. Its ID makes it safe to send again.
@@ -22,8 +22,8 @@ type Adjustment struct {
 	Seq       int64  `json:"-" gorm:"->"`
 	SKU       string `json:"sku"`
 	Change    `gorm:"embedded"`
-	CreatedBy string     `json:"created_by"`
-	CreatedAt store.Time `json:"created_at" gorm:"column:created_at_ms;autoCreateTime:false"`
+	CreatedBy string      `json:"created_by"`
+	CreatedAt millis.Time `json:"created_at" gorm:"column:created_at_ms;autoCreateTime:false"`
 }
 
 // TableName tells GORM where an adjustment is stored.
@@ -91,7 +91,7 @@ func (s *Shop) Adjustments(ctx context.Context, sku string, paging Paging) (Page
 	return list[Adjustment]{
 		name: "adjustments",
 		query: func(db *gorm.DB, after *position) *gorm.DB {
-			db = from(db, "{adjustments} "+s.options.Store.UseIndex("adjustments_by_sku")).Where("sku = ?", sku).Order("seq DESC")
+			db = from(db, "{adjustments} "+s.options.Database.UseIndex("adjustments_by_sku")).Where("sku = ?", sku).Order("seq DESC")
 			if after != nil {
 				db = db.Where("seq < ?", after.Number)
 			}

@@ -10,7 +10,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
 )
 
 // Cart is what a buyer has picked, at today's prices. It holds no stock.
@@ -104,8 +104,8 @@ func (s *Shop) replaceCartLine(ctx context.Context, buyer, sku string, add func(
 	}
 	return s.briefly(ctx, func(db *gorm.DB) error {
 		_, err := backoff.Retry(ctx, func() (struct{}, error) {
-			err := store.Transaction(db, replace)
-			if !store.IsDeadlock(err) {
+			err := database.Transaction(db, replace)
+			if !database.IsDeadlock(err) {
 				err = backoff.Permanent(err)
 			}
 			return struct{}{}, err

@@ -7,10 +7,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"lockstock/internal/app"
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
 	"lockstock/internal/outbox"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 func wantCart(t *testing.T, buyer apptest.Client, want string) {

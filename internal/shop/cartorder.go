@@ -6,7 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
 )
 
 // fillFromCart gives an order the checked lines of its buyer's cart.
@@ -31,6 +31,6 @@ func (s *Shop) deleteOrderedLines(ctx context.Context, lineIDs []string) error {
 		ids[i], _ = strconv.ParseInt(id, 10, 64) // nonsense matches no line
 	}
 	return s.briefly(ctx, func(db *gorm.DB) error {
-		return store.Delete(db, "{cart_lines}", "id", ids, "ordered")
+		return database.Delete(db, "{cart_lines}", "id", ids, "ordered")
 	})
 }

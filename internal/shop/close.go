@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"lockstock/internal/outbox"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/millis"
 )
 
 var (
@@ -17,7 +17,7 @@ var (
 // A closing is how an order stopped being pending. It has a payment reference or a cancel reason.
 type closing struct {
 	OrderNo          string
-	At               store.Time `gorm:"column:closed_at_ms"`
+	At               millis.Time `gorm:"column:closed_at_ms"`
 	PaymentReference string
 	CancelReason     CancelReason
 }
@@ -98,11 +98,11 @@ func (c *closeOrder) decide(l *ledger) error {
 
 // An event tells other systems that an order was paid or cancelled.
 type event struct {
-	OrderNo string     `json:"order_no"`
-	Buyer   string     `json:"buyer"`
-	Items   []Item     `json:"items"`
-	Total   int64      `json:"total"`
-	At      store.Time `json:"at"`
+	OrderNo string      `json:"order_no"`
+	Buyer   string      `json:"buyer"`
+	Items   []Item      `json:"items"`
+	Total   int64       `json:"total"`
+	At      millis.Time `json:"at"`
 }
 
 // close closes an order unless someone else has, and returns it as it then stands.

@@ -8,14 +8,14 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/app"
-	"lockstock/internal/apptest"
+	"lockstock/internal/platform/database"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // outrun is an optimistic instance beside one that writes between each of its reads and writes.
-type outrun struct{ store *store.Store }
+type outrun struct{ store *database.Pools }
 
 func (s outrun) Apply(ctx context.Context, skus []string, decide stock.Decide) error {
 	return stock.Optimistic{DB: s.store.Batches}.Apply(ctx, skus, func(db *gorm.DB, read stock.Reading) (stock.Plan, error) {
@@ -28,7 +28,7 @@ func (s outrun) Apply(ctx context.Context, skus []string, decide stock.Decide) e
 
 func TestABatchThatKeepsLosingStillGetsThrough(t *testing.T) {
 	s := apptest.NewShop(t, apptest.Servers(t))
-	one := s.Start(func(o *app.Options) { o.OwnStrategy = func(db *store.Store) stock.Strategy { return outrun{db} } })
+	one := s.Start(func(o *app.Options) { o.OwnStrategy = func(db *database.Pools) stock.Strategy { return outrun{db} } })
 	one.Stock("a", 0)
 	one.Admin().Do("POST", "/v1/skus/a/adjustments", `{"id":"restock","delta":5}`).Want("201")
 	one.WantStock("a", 5, 0, 0)
@@ -43,7 +43,7 @@ func TestALockedOrderRowStopsOnlyItsOwnCommand(t *testing.T) {
 	for i := range bodies {
 		bodies[i] = apptest.Submission(one.Buyer(fmt.Sprint(i)).Token(), units(1, "a"))
 	}
-	operator := one.App.Store.DB.Begin()
+	operator := one.App.Database.DB.Begin()
 	testenv.Must(t, operator.Exec("UPDATE {orders} SET receiver_address = 'being typed'").Error)
 	apptest.Crowd(30, func(i int) apptest.Answer {
 		if i >= len(bodies) {

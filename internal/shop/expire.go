@@ -9,7 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/outbox"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/millis"
 )
 
 // Work does a task that came through the outbox. It is an [outbox.Worker].
@@ -45,7 +45,7 @@ func (s *Shop) expire(ctx context.Context, numbers []string) (wait time.Duration
 		return 0, err
 	}
 
-	var nextDeadline store.Time
+	var nextDeadline millis.Time
 	for _, j := range jobs {
 		switch c := j.command.(*closeOrder); {
 		case j.refusal == nil:

@@ -9,11 +9,11 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"lockstock/internal/app"
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
 	"lockstock/internal/outbox"
 	"lockstock/internal/shop"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // brokered starts an instance whose sweep is off, so that only the broker, behind a proxy, can cancel.

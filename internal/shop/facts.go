@@ -5,8 +5,8 @@ import (
 
 	"gorm.io/gorm"
 
+	"lockstock/internal/platform/database"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
 )
 
 // questions are what a batch must know besides its SKUs. A batch of plain orders has to ask none of them.
@@ -83,7 +83,7 @@ func (l *ledger) readAdjustments(db *gorm.DB, q questions) error {
 // wait for their locks, and there is none at all if no SKU was found.
 func (l *ledger) readClock(db *gorm.DB, q questions) (err error) {
 	if q.clock || len(q.allowances) > 0 {
-		l.now, err = store.Now(db)
+		l.now, err = database.Now(db)
 	}
 	return err
 }

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"lockstock/internal/config"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
 )
 
 // An allowance counts the units in a buyer's pending and paid orders of one flash window.
@@ -16,9 +16,9 @@ type allowance struct {
 }
 
 type allowanceKey struct {
-	SKU    string     `gorm:"primaryKey"`
-	Window store.Time `gorm:"primaryKey;column:window_ms;autoIncrement:false"`
-	Buyer  string     `gorm:"primaryKey"`
+	SKU    string      `gorm:"primaryKey"`
+	Window millis.Time `gorm:"primaryKey;column:window_ms;autoIncrement:false"`
+	Buyer  string      `gorm:"primaryKey"`
 }
 
 func (allowance) TableName() string { return "{allowances}" }
@@ -38,8 +38,8 @@ func (l *ledger) useAllowance(item Item, buyer string, units int64) {
 	l.skus[item.SKU].exact = true // the SKU's version guards its allowances too
 }
 
-func isOpen(flash *stock.Flash, now store.Time) bool {
-	return flash == nil || store.TimeOf(flash.StartsAt) <= now && now < store.TimeOf(flash.EndsAt)
+func isOpen(flash *stock.Flash, now millis.Time) bool {
+	return flash == nil || millis.Of(flash.StartsAt) <= now && now < millis.Of(flash.EndsAt)
 }
 
 func timeoutOf(flash *stock.Flash, usual time.Duration) time.Duration {
@@ -53,7 +53,7 @@ func timeoutOf(flash *stock.Flash, usual time.Duration) time.Duration {
 // checkedFlash returns a flash sale as it is stored, in UTC to the millisecond, or what is wrong with it.
 func checkedFlash(flash stock.Flash) (*stock.Flash, error) {
 	const aTime = "be given, as an RFC 3339 time such as 2030-01-01T12:00:00Z"
-	flash.StartsAt, flash.EndsAt = store.TimeOf(flash.StartsAt).UTC(), store.TimeOf(flash.EndsAt).UTC()
+	flash.StartsAt, flash.EndsAt = millis.Of(flash.StartsAt).UTC(), millis.Of(flash.EndsAt).UTC()
 	timeout := timeoutOf(&flash, config.MinOrderTimeout)
 	switch {
 	case !flash.StartsAt.After(time.Time{}):

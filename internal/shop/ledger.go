@@ -4,14 +4,14 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/outbox"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
 )
 
 // A ledger is the part of the shop that one batch works on, in memory. Each command sees what the
 // earlier ones entered, so a batch decides exactly as its commands would one by one.
 type ledger struct {
-	now  store.Time
+	now  millis.Time
 	skus map[string]*account
 
 	// What was read (facts.go), kept up to date.

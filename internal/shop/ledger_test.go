@@ -5,23 +5,23 @@ import (
 	"time"
 
 	"lockstock/internal/metrics"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/testenv"
 )
 
 // These batches are made by hand, since which commands meet in one cannot be arranged from outside.
 
 func TestABatchDecidesAsItsCommandsWouldOneByOne(t *testing.T) {
-	db, _ := testenv.SQLiteStore(t)
-	s := New(Options{Store: db, Strategy: stock.Pessimistic{DB: db.Batches}, Metrics: metrics.New(), BatchMax: 100})
+	db, _ := testenv.SQLiteDatabase(t)
+	s := New(Options{Database: db, Strategy: stock.Pessimistic{DB: db.Batches}, Metrics: metrics.New(), BatchMax: 100})
 	offer := func(flash *stock.Flash) command {
 		return &editSKU{id: "a", mayCreate: true, revise: func(Offer) (Offer, error) { return Offer{Name: "A", Price: new(int64(5)), Flash: flash}, nil }}
 	}
 	order := func(age time.Duration) *placeOrder {
 		return &placeOrder{
 			buyer: "alice", submission: Submission{Token: testenv.Name()}, lines: []Line{{"a", 1}},
-			issuedAt: store.TimeOf(time.Now().Add(-age)), timeout: time.Hour,
+			issuedAt: millis.Of(time.Now().Add(-age)), timeout: time.Hour,
 		}
 	}
 	type step struct {

@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"lockstock/internal/app"
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // historyPeriod runs from the placing of one order of the history to that of another.
@@ -54,11 +54,11 @@ func historyFilters(orders int) []namedFilter {
 	}
 }
 
-func closedAt(o shop.Order) store.Time { return max(o.PaidAt, o.CancelledAt) }
+func closedAt(o shop.Order) millis.Time { return max(o.PaidAt, o.CancelledAt) }
 
 // matching is the list of orders as it is documented, with no index.
 func matching(all []shop.Order, f shop.OrderFilter) (numbers []string) {
-	in := func(p shop.Period, t store.Time) bool { return p.From == nil || *p.From <= t && t < *p.Before }
+	in := func(p shop.Period, t millis.Time) bool { return p.From == nil || *p.From <= t && t < *p.Before }
 	all = slices.Clone(all)
 	if f.Closed.From != nil {
 		slices.SortFunc(all, func(a, b shop.Order) int {

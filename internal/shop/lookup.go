@@ -5,7 +5,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/batch"
+	"lockstock/internal/platform/batch"
 )
 
 // lookups gather reads by key, so that a crowd costs one query. Nothing is cached:

@@ -10,11 +10,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
 	"lockstock/internal/shop"
 	"lockstock/internal/stock"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // TestTheShopAgreesWithItsModel runs random sequences of every command against the shop and against

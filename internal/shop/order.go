@@ -3,7 +3,7 @@ package shop
 import (
 	"gorm.io/gorm"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/token"
 )
 
@@ -31,20 +31,20 @@ const (
 
 // Order is a buyer's order. Its number is the token that it was submitted with.
 type Order struct {
-	No          string     `json:"order_no" gorm:"column:order_no;primaryKey"`
-	Buyer       string     `json:"buyer"`
-	Status      Status     `json:"status"`
-	Items       []Item     `json:"items" gorm:"-"`
-	Total       int64      `json:"total"`
-	Receiver    Receiver   `json:"receiver" gorm:"embedded;embeddedPrefix:receiver_"`
-	RequestHash int64      `json:"-"`
-	CreatedAt   store.Time `json:"created_at" gorm:"column:created_at_ms;autoCreateTime:false"`
-	ExpiresAt   store.Time `json:"expires_at" gorm:"column:expires_at_ms"`
+	No          string      `json:"order_no" gorm:"column:order_no;primaryKey"`
+	Buyer       string      `json:"buyer"`
+	Status      Status      `json:"status"`
+	Items       []Item      `json:"items" gorm:"-"`
+	Total       int64       `json:"total"`
+	Receiver    Receiver    `json:"receiver" gorm:"embedded;embeddedPrefix:receiver_"`
+	RequestHash int64       `json:"-"`
+	CreatedAt   millis.Time `json:"created_at" gorm:"column:created_at_ms;autoCreateTime:false"`
+	ExpiresAt   millis.Time `json:"expires_at" gorm:"column:expires_at_ms"`
 
 	// These come from the order's closing.
-	PaidAt           store.Time   `json:"paid_at,omitzero" gorm:"-"`
+	PaidAt           millis.Time  `json:"paid_at,omitzero" gorm:"-"`
 	PaymentReference string       `json:"payment_reference,omitzero" gorm:"-"`
-	CancelledAt      store.Time   `json:"cancelled_at,omitzero" gorm:"-"`
+	CancelledAt      millis.Time  `json:"cancelled_at,omitzero" gorm:"-"`
 	CancelReason     CancelReason `json:"cancel_reason,omitzero" gorm:"-"`
 }
 
@@ -60,15 +60,15 @@ type Receiver struct {
 
 // Item is a line of an order, with the terms that it was sold under.
 type Item struct {
-	OrderNo   string      `json:"-"`
-	Line      int64       `json:"-"`
-	SKU       string      `json:"sku"`
-	Name      string      `json:"name"`
-	Price     int64       `json:"price"`
-	Quantity  int64       `json:"quantity"`
-	Window    *store.Time `json:"-" gorm:"column:window_ms"` // nil outside a flash sale
-	PerBuyer  *int64      `json:"-"`
-	CreatedAt store.Time  `json:"-" gorm:"column:created_at_ms;autoCreateTime:false"`
+	OrderNo   string       `json:"-"`
+	Line      int64        `json:"-"`
+	SKU       string       `json:"sku"`
+	Name      string       `json:"name"`
+	Price     int64        `json:"price"`
+	Quantity  int64        `json:"quantity"`
+	Window    *millis.Time `json:"-" gorm:"column:window_ms"` // nil outside a flash sale
+	PerBuyer  *int64       `json:"-"`
+	CreatedAt millis.Time  `json:"-" gorm:"column:created_at_ms;autoCreateTime:false"`
 }
 
 // TableName tells GORM where an item is stored.

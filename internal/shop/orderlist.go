@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"gorm.io/gorm"
+	"lockstock/internal/platform/millis"
 
-	"lockstock/internal/store"
+	"gorm.io/gorm"
 )
 
 // OrderFilter narrows the list of orders. An empty field does not narrow it.
@@ -20,7 +20,7 @@ type OrderFilter struct {
 }
 
 // Period runs from From up to, but not including, Before. Either end can be open.
-type Period struct{ From, Before *store.Time }
+type Period struct{ From, Before *millis.Time }
 
 func (p Period) isSet() bool { return p != Period{} }
 

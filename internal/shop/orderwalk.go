@@ -41,7 +41,7 @@ func (s *Shop) walkFor(db *gorm.DB, f OrderFilter) (walk, error) {
 	if w.few {
 		w.key = append(w.key, within(w.time, w.period))
 	} else {
-		w = walk{index: "{closings} c " + s.options.Store.UseIndex("closings_by_time"), joins: thenOrders + "c.order_no", rest: f}
+		w = walk{index: "{closings} c " + s.options.Database.UseIndex("closings_by_time"), joins: thenOrders + "c.order_no", rest: f}
 	}
 	w.time, w.tieBreak, w.period, w.rest.Closed = "c.closed_at_ms", "c.order_no", f.Closed, Period{}
 	return w, nil
@@ -50,7 +50,7 @@ func (s *Shop) walkFor(db *gorm.DB, f OrderFilter) (walk, error) {
 func (s *Shop) walkByTimePlaced(f OrderFilter) walk {
 	w := walk{time: "o.created_at_ms", tieBreak: "o.order_no", period: f.Placed, rest: f}
 	along := func(table, index string, key ...clause.Expr) {
-		w.index, w.key, w.rest.Placed = table+" "+s.options.Store.UseIndex(index), key, Period{}
+		w.index, w.key, w.rest.Placed = table+" "+s.options.Database.UseIndex(index), key, Period{}
 	}
 	switch {
 	case f.PaymentReference != "":

@@ -7,7 +7,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 )
 
 // Payment is a payment system's notice that it has taken money for an order.
@@ -53,12 +54,12 @@ func (p Payment) refusalBy(order Order) *Refusal {
 
 // RefusedPayment is money that was taken for an order which did not accept it.
 type RefusedPayment struct {
-	Seq       int64      `json:"-"`
-	OrderNo   string     `json:"order_no"`
-	Reference string     `json:"reference"`
-	Amount    int64      `json:"amount"`
-	Code      Code       `json:"code"`
-	RefusedAt store.Time `json:"refused_at" gorm:"column:refused_at_ms"`
+	Seq       int64       `json:"-"`
+	OrderNo   string      `json:"order_no"`
+	Reference string      `json:"reference"`
+	Amount    int64       `json:"amount"`
+	Code      Code        `json:"code"`
+	RefusedAt millis.Time `json:"refused_at" gorm:"column:refused_at_ms"`
 }
 
 func (s *Shop) keepRefused(ctx context.Context, order Order, payment Payment, code Code) error {
@@ -67,7 +68,7 @@ func (s *Shop) keepRefused(ctx context.Context, order Order, payment Payment, co
 		return db.Exec("INSERT INTO {refused_payments} (order_no, reference, amount, code, refused_at_ms) VALUES (?, ?, ?, ?, {now_ms})",
 			order.No, payment.Reference, *payment.Amount, code).Error
 	})
-	if store.IsDuplicate(err) {
+	if database.IsDuplicate(err) {
 		return nil
 	}
 	return err

@@ -8,7 +8,7 @@ import (
 
 	"lockstock/internal/config"
 	"lockstock/internal/outbox"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/millis"
 )
 
 var (
@@ -22,7 +22,7 @@ type placeOrder struct {
 	submission Submission
 	lines      []Line
 	cartLines  []int64 // the IDs of the lines, if they come from the cart
-	issuedAt   store.Time
+	issuedAt   millis.Time
 	timeout    time.Duration // of a line that has none of its own
 
 	order Order
@@ -41,7 +41,7 @@ func (p *placeOrder) ask(q *questions) {
 	q.cartLines = append(q.cartLines, p.cartLines...)
 	for _, line := range p.lines {
 		if flash := q.terms[line.SKU].Flash; flash != nil {
-			q.allowances = append(q.allowances, allowanceKey{line.SKU, store.TimeOf(flash.StartsAt), p.buyer})
+			q.allowances = append(q.allowances, allowanceKey{line.SKU, millis.Of(flash.StartsAt), p.buyer})
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (p *placeOrder) price(l *ledger) (Order, error) {
 		order.Total += sku.Price * line.Quantity
 		order.Items[i] = Item{OrderNo: order.No, Line: int64(i), SKU: sku.ID, Name: sku.Name, Price: sku.Price, Quantity: line.Quantity, CreatedAt: l.now}
 		if sku.Flash != nil {
-			order.Items[i].Window, order.Items[i].PerBuyer = new(store.TimeOf(sku.Flash.StartsAt)), sku.Flash.PerBuyer
+			order.Items[i].Window, order.Items[i].PerBuyer = new(millis.Of(sku.Flash.StartsAt)), sku.Flash.PerBuyer
 		}
 		shortest = min(shortest, timeoutOf(sku.Flash, p.timeout))
 	}

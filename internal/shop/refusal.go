@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"lockstock/internal/batch"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/database"
 )
 
 // Code is the stable name of a reason to refuse.
@@ -49,7 +49,7 @@ func RefusalOf(err error) *Refusal {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return refusal
 	}
-	if errors.Is(err, batch.ErrBusy) || store.IsBlocked(err) || store.IsDeadlock(err) {
+	if errors.Is(err, batch.ErrBusy) || database.IsBlocked(err) || database.IsDeadlock(err) {
 		return &Refusal{Code: Busy, Detail: "The shop is too busy. Send the same request again."}
 	}
 	return &Refusal{Code: Unavailable, Detail: "A server that the shop needs did not answer. Send the same request again."}

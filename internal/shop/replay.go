@@ -7,7 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
 	"lockstock/internal/token"
 )
 
@@ -54,7 +54,7 @@ func (s *Shop) giveUp(ctx context.Context, no string) (order Order, found bool, 
 			(order_no, status, expires_at_ms, buyer, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms)
 			VALUES (?, ?, {now_ms} + ?, '', 0, '', '', '', 0, 0)`, no, void, voidLife.Milliseconds()).Error
 	})
-	if store.IsDuplicate(err) {
+	if database.IsDuplicate(err) {
 		return s.orders.get(no)
 	}
 	return Order{Status: void}, true, err
@@ -62,5 +62,5 @@ func (s *Shop) giveUp(ctx context.Context, no string) (order Order, found bool, 
 
 // PurgeVoids deletes the void rows that no attempt can run into any more.
 func (s *Shop) PurgeVoids(ctx context.Context) error {
-	return store.DeleteAll[string](s.options.Store.DB.WithContext(ctx), "{orders}", "order_no", "status = ? AND expires_at_ms < {now_ms}", void)
+	return database.DeleteAll[string](s.options.Database.DB.WithContext(ctx), "{orders}", "order_no", "status = ? AND expires_at_ms < {now_ms}", void)
 }

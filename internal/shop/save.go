@@ -6,8 +6,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"lockstock/internal/platform/database"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
 )
 
 // errRowHeld is a wait for a row that is not a SKU's. It is one command's trouble, and no reason to stop the SKU.
@@ -16,7 +16,7 @@ var errRowHeld = errors.New("someone else holds a row")
 // save writes all that a batch decided besides the stock counts, in the same transaction as those.
 func (l *ledger) save(tx *gorm.DB) error {
 	for _, write := range []func(*gorm.DB) error{l.saveTerms, l.saveOrders, l.saveClosings, l.saveAllowances, l.saveCartLines} {
-		if err := write(tx); store.IsBlocked(err) {
+		if err := write(tx); database.IsBlocked(err) {
 			return errors.Join(errRowHeld, err)
 		} else if err != nil {
 			return err
@@ -44,7 +44,7 @@ func (l *ledger) saveTerms(tx *gorm.DB) error {
 
 // saveOrders spells its rows out. Every order pays for them, and reflection is a good part of the price.
 func (l *ledger) saveOrders(tx *gorm.DB) error {
-	var orders, items store.Rows
+	var orders, items database.Rows
 	for _, o := range l.placed {
 		orders.Add(o.No, o.Buyer, string(o.Status), o.Total, o.Receiver.Name, o.Receiver.Mobile, o.Receiver.Address, o.RequestHash, int64(o.CreatedAt), int64(o.ExpiresAt))
 		for _, i := range o.Items {
@@ -65,7 +65,7 @@ func (l *ledger) saveClosings(tx *gorm.DB) error {
 	}
 	for status, numbers := range becoming {
 		// With the SKUs in hand, only an outsider can hold these rows, and must not keep the SKUs waiting.
-		if err := store.LockNow(tx, "{orders}", "order_no", numbers); err != nil {
+		if err := database.LockNow(tx, "{orders}", "order_no", numbers); err != nil {
 			return err
 		}
 		// The + keeps SQLite from walking every pending order.

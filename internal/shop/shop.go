@@ -11,10 +11,11 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/batch"
 	"lockstock/internal/metrics"
+	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
 	"lockstock/internal/token"
 )
 
@@ -23,7 +24,7 @@ const patience = 3 * time.Second
 
 // Options are what a shop is made of.
 type Options struct {
-	Store        *store.Store
+	Database     *database.Pools
 	Tokens       *token.Tokens
 	Strategy     stock.Strategy
 	Metrics      *metrics.Metrics
@@ -58,12 +59,12 @@ func (s *Shop) Close() { s.writes.Close() }
 func (s *Shop) briefly(ctx context.Context, work func(db *gorm.DB) error) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return work(s.options.Store.DB.WithContext(ctx))
+	return work(s.options.Database.DB.WithContext(ctx))
 }
 
-func (s *Shop) now(ctx context.Context) (now store.Time, err error) {
+func (s *Shop) now(ctx context.Context) (now millis.Time, err error) {
 	err = s.briefly(ctx, func(db *gorm.DB) error {
-		now, err = store.Now(db)
+		now, err = database.Now(db)
 		return err
 	})
 	return now, err

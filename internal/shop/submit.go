@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"lockstock/internal/batch"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/token"
 )
 
@@ -36,7 +37,7 @@ func (s *Shop) Submit(ctx context.Context, buyer string, sub Submission) (order 
 func (s *Shop) place(buyer string, sub Submission, spent *token.Token) (Order, error) {
 	const maxCartReads = 5
 	for range maxCartReads {
-		p := &placeOrder{buyer: buyer, submission: sub, lines: sub.Items, issuedAt: store.TimeOf(spent.IssuedAt), timeout: s.options.OrderTimeout}
+		p := &placeOrder{buyer: buyer, submission: sub, lines: sub.Items, issuedAt: millis.Of(spent.IssuedAt), timeout: s.options.OrderTimeout}
 		if sub.FromCart {
 			if err := s.fillFromCart(p); err != nil {
 				return Order{}, err
@@ -52,7 +53,7 @@ func (s *Shop) place(buyer string, sub Submission, spent *token.Token) (Order, e
 // leavesTokenUnspent reports whether a failed attempt gave no verdict on the goods, and surely stored nothing.
 func leavesTokenUnspent(err error) bool {
 	code := RefusalOf(err).Code
-	return (code == Invalid || code == Busy || code == Unavailable) && !errors.Is(err, store.ErrCommitUnknown)
+	return (code == Invalid || code == Busy || code == Unavailable) && !errors.Is(err, database.ErrCommitUnknown)
 }
 
 // putBack returns an error that outranks the attempt's own: an invalid submission must not spend its token.

@@ -13,10 +13,11 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/app"
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/teach/scratch"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 type tally = apptest.Tally
@@ -26,7 +27,7 @@ var units = apptest.Units
 // forgetTokens does to one shop what a flush of Redis does.
 func forgetTokens(t *testing.T, s *apptest.Shop, instance *apptest.Instance) {
 	t.Helper()
-	testenv.Must(t, app.DeleteKeys(t.Context(), instance.App.Redis, s.Options.Namespace))
+	testenv.Must(t, scratch.DeleteKeys(t.Context(), instance.App.Redis, s.Options.Namespace))
 }
 
 func TestOneTokenMakesOneOrderAndItsReplayOutlivesRedis(t *testing.T) {
@@ -95,14 +96,14 @@ func TestAnotherBuyerCannotSpoilAToken(t *testing.T) {
 
 // A tamperer runs a test's code in the place of an instance's next write transaction.
 type tamperer struct {
-	store.Pool
+	database.Pool
 	beforeBegin, afterCommit atomic.Pointer[func() error]
 }
 
 func (p *tamperer) install(o *app.Options) {
 	// The first pool to be wrapped serves reads, and the second the write path.
 	wrapped := 0
-	o.WrapPool = func(pool store.Pool) store.Pool {
+	o.WrapPool = func(pool database.Pool) database.Pool {
 		if wrapped++; wrapped != 2 {
 			return pool
 		}
@@ -126,11 +127,11 @@ func (p *tamperer) BeginTx(ctx context.Context, options *sql.TxOptions) (gorm.Co
 	if err != nil {
 		return nil, err
 	}
-	return &tamperedTx{tx.(store.Tx), p}, nil
+	return &tamperedTx{tx.(database.Tx), p}, nil
 }
 
 type tamperedTx struct {
-	store.Tx
+	database.Tx
 	pool *tamperer
 }
 
@@ -163,7 +164,7 @@ func TestTheRetryRule(t *testing.T) {
 		body := newBody()
 		tamper.beforeBegin.Store(new(func() error {
 			submit(healthy, body).Want("token_in_use")
-			err := app.DeleteKeys(t.Context(), healthy.App.Redis, s.Options.Namespace)
+			err := scratch.DeleteKeys(t.Context(), healthy.App.Redis, s.Options.Namespace)
 			submit(healthy, body).Want("token_invalid")
 			return err
 		}))

@@ -7,7 +7,8 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/outbox"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 )
 
 // Sweep is the backstop behind the broker. It does the work of every task that is due, from the rows alone.
@@ -19,8 +20,8 @@ func (s *Shop) Sweep(ctx context.Context) error {
 	if err := s.expireOverdue(ctx, began); err != nil {
 		return err
 	}
-	db := s.options.Store.DB.WithContext(ctx)
-	if err := store.DeleteAll[int64](db, "{cart_lines}", "id", "ordered = TRUE"); err != nil {
+	db := s.options.Database.DB.WithContext(ctx)
+	if err := database.DeleteAll[int64](db, "{cart_lines}", "id", "ordered = TRUE"); err != nil {
 		return err
 	}
 	// The margin covers a transaction that was still open when the sweep began.
@@ -28,12 +29,12 @@ func (s *Shop) Sweep(ctx context.Context) error {
 }
 
 // expireOverdue goes on past a page that fails, so that one stuck SKU does not keep the others' orders pending.
-func (s *Shop) expireOverdue(ctx context.Context, now store.Time) (failure error) {
+func (s *Shop) expireOverdue(ctx context.Context, now millis.Time) (failure error) {
 	const pageSize = 500
 	for last := (Order{}); ; {
 		var page []Order
 		err := s.briefly(ctx, func(db *gorm.DB) error {
-			return db.Raw("SELECT order_no, expires_at_ms FROM {orders} "+s.options.Store.UseIndex("orders_by_deadline")+`
+			return db.Raw("SELECT order_no, expires_at_ms FROM {orders} "+s.options.Database.UseIndex("orders_by_deadline")+`
 				WHERE status = 'pending' AND expires_at_ms BETWEEN ? AND ? AND (expires_at_ms > ? OR order_no > ?)
 				ORDER BY expires_at_ms, order_no LIMIT ?`, last.ExpiresAt, now, last.ExpiresAt, last.No, pageSize).Scan(&page).Error
 		})

@@ -10,10 +10,10 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"gorm.io/gorm"
 
-	"lockstock/internal/batch"
-	"lockstock/internal/lock"
+	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/lock"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
 )
 
 // A command is one change to some SKUs: place, pay, cancel, expire, adjust or edit.
@@ -72,7 +72,7 @@ func (s *Shop) runBatch(jobs []*job) error {
 	defer cancel()
 
 	err := s.commit(ctx, jobs)
-	if len(jobs) == 1 || !store.IsRejected(err) || errors.Is(err, store.ErrCommitUnknown) {
+	if len(jobs) == 1 || !database.IsRejected(err) || errors.Is(err, database.ErrCommitUnknown) {
 		return err
 	}
 	// The database rejected something. One command's trouble must not fail its neighbours, so each goes alone.
@@ -98,7 +98,7 @@ func (s *Shop) commit(ctx context.Context, jobs []*job) error {
 	attempt := func() (struct{}, error) {
 		if attempts++; attempts == starvingAfter {
 			s.options.Metrics.BatchRetries.WithLabelValues("starving").Inc()
-			strategy = stock.Pessimistic{DB: s.options.Store.Batches}
+			strategy = stock.Pessimistic{DB: s.options.Database.Batches}
 		}
 		err := strategy.Apply(ctx, skus, decide)
 		reason := retryReason(err)
@@ -120,15 +120,15 @@ func (s *Shop) commit(ctx context.Context, jobs []*job) error {
 // retryReason names an error after which nothing was stored and another attempt can succeed.
 func retryReason(err error) string {
 	switch {
-	case err == nil || errors.Is(err, store.ErrCommitUnknown) || errors.Is(err, errRowHeld):
+	case err == nil || errors.Is(err, database.ErrCommitUnknown) || errors.Is(err, errRowHeld):
 		return ""
 	case errors.Is(err, stock.ErrConflict):
 		return "conflict"
-	case store.IsDeadlock(err):
+	case database.IsDeadlock(err):
 		return "deadlock"
-	case store.IsDuplicate(err):
+	case database.IsDuplicate(err):
 		return "duplicate"
-	case store.IsBlocked(err) || errors.Is(err, lock.ErrBusy):
+	case database.IsBlocked(err) || errors.Is(err, lock.ErrBusy):
 		return "blocked"
 	}
 	return ""

@@ -6,9 +6,9 @@ import (
 
 	"gorm.io/gorm"
 
+	"lockstock/internal/platform/database"
 	"lockstock/internal/stock"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/testenv"
 )
 
 // Each case changes the row in the gap between a strategy's read and its write.
@@ -20,7 +20,7 @@ func TestWhatEachGuardLetsThrough(t *testing.T) {
 		closed      = "reserved = 0, version = version + 1"
 		nothing     = "version = version"
 	)
-	for name, open := range map[string]func(testing.TB) (*store.Store, store.Options){"mysql": testenv.MySQLStore, "sqlite": testenv.SQLiteStore} {
+	for name, open := range map[string]func(testing.TB) (*database.Pools, database.Options){"mysql": testenv.MySQLDatabase, "sqlite": testenv.SQLiteDatabase} {
 		t.Run(name, func(t *testing.T) {
 			s, _ := open(t)
 			atomic, optimistic := stock.Atomic{DB: s.Batches}, stock.Optimistic{DB: s.Batches}

@@ -7,9 +7,9 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/lock"
 	"lockstock/internal/metrics"
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/lock"
 )
 
 // lockWait matches how long the database waits for a row.
@@ -43,7 +43,7 @@ func (s Locked) Apply(ctx context.Context, skus []string, decide Decide) error {
 	switch {
 	case errors.Is(err, ErrStale):
 		s.Metrics.FenceRejections.Inc()
-	case err != nil && !errors.Is(err, store.ErrCommitUnknown) && errors.Is(context.Cause(held.Context()), lock.ErrLost):
+	case err != nil && !errors.Is(err, database.ErrCommitUnknown) && errors.Is(context.Cause(held.Context()), lock.ErrLost):
 		return ErrConflict // the loss cut the attempt short
 	}
 	return err

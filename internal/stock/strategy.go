@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"time"
 
-	"gorm.io/gorm"
+	"lockstock/internal/platform/millis"
 
-	"lockstock/internal/store"
+	"gorm.io/gorm"
 )
 
 // Strategy makes one attempt to read skus, decide, and commit the plan. It owns the transaction,
@@ -35,7 +35,7 @@ var (
 // Reading is the rows of the SKUs that exist, and the database's clock when they were read.
 type Reading struct {
 	SKUs map[string]SKU
-	Now  store.Time
+	Now  millis.Time
 }
 
 // Plan is what a decision wants stored.
@@ -63,13 +63,13 @@ const selectSKUs = "SELECT *, {now_ms} AS now_ms FROM {skus} {by_key} WHERE sku 
 // A decision is a plan, and the time of the read that it came from.
 type decision struct {
 	Plan
-	readAt store.Time
+	readAt millis.Time
 }
 
 func readAndDecide(db *gorm.DB, query string, skus []string, decide Decide) (decision, error) {
 	var rows []struct {
 		SKU   `gorm:"embedded"`
-		NowMs store.Time
+		NowMs millis.Time
 	}
 	if err := db.Raw(query, skus).Scan(&rows).Error; err != nil {
 		return decision{}, err

@@ -7,7 +7,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"lockstock/internal/store"
+	"lockstock/internal/platform/database"
 )
 
 const updateSKUs = `UPDATE {skus} {by_key}
@@ -45,7 +45,7 @@ func (d decision) commit(db *gorm.DB, guard clause.Expr) error {
 	if len(d.Moves) == 0 && d.Save == nil {
 		return nil
 	}
-	return store.Transaction(db, func(tx *gorm.DB) error { return d.write(tx, guard) })
+	return database.Transaction(db, func(tx *gorm.DB) error { return d.write(tx, guard) })
 }
 
 // each is SQL for a number that depends on the row's SKU. With one SKU it is just the number.

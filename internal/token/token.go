@@ -15,7 +15,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"lockstock/internal/batch"
+	"lockstock/internal/platform/batch"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/alicebob/miniredis/v2/server"
 	"github.com/redis/go-redis/v9"
 
-	"lockstock/internal/testenv"
+	"lockstock/test/support/testenv"
 )
 
 func onEachRedis(t *testing.T, test func(*testing.T, *Tokens)) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/shop"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 const oneMugItems = `"items":[{"sku":"mug","quantity":1}]`

@@ -19,8 +19,8 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // command prepares a program that runs at the top of the repository, for two minutes at most, with more variables.
@@ -115,7 +115,7 @@ func TestTheConsumerCatchesUpThenFollows(t *testing.T) {
 	missed := sell(1)
 	testenv.Eventually(t, "the first event is sent, to no queue", func() bool {
 		var waiting int
-		return s.App.Store.DB.Raw("SELECT COUNT(*) FROM {outbox}").Scan(&waiting).Error == nil && waiting == 0
+		return s.App.Database.DB.Raw("SELECT COUNT(*) FROM {outbox}").Scan(&waiting).Error == nil && waiting == 0
 	})
 
 	namespace := s.shop.Options.Namespace

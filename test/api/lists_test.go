@@ -9,10 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"lockstock/internal/apptest"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 type page struct {
@@ -50,15 +51,15 @@ func TestOrderFiltersAloneAndTogether(t *testing.T) {
 		s.Stock("mug", 100)
 		s.Stock("jug", 100)
 		// Each step has a millisecond of its own. An order is known here by its total.
-		after := func(step store.Time) {
-			testenv.Eventually(t, "the clock moves", func() bool { now, err := store.Now(s.App.Store.DB); return err == nil && now > step })
+		after := func(step millis.Time) {
+			testenv.Eventually(t, "the clock moves", func() bool { now, err := database.Now(s.App.Database.DB); return err == nil && now > step })
 		}
 		place := func(buyer string, lines ...shop.Line) shop.Order {
 			placed := s.Buyer(buyer).Checkout(lines...).Want("201").Order()
 			after(placed.CreatedAt)
 			return placed
 		}
-		closed := func(a apptest.Answer) store.Time {
+		closed := func(a apptest.Answer) millis.Time {
 			at := max(a.Want("200").Order().PaidAt, a.Order().CancelledAt)
 			after(at)
 			return at
@@ -70,10 +71,10 @@ func TestOrderFiltersAloneAndTogether(t *testing.T) {
 		second := closed(s.alice.Do("POST", "/v1/orders/"+o100.No+"/cancel", ""))
 		third := closed(s.Pay(o400, "own"))
 		closed(s.Pay(o200, "shared"))
-		testenv.Must(t, s.App.Store.DB.Exec(`INSERT INTO {orders} (order_no, status, expires_at_ms, buyer, total, receiver_name, receiver_mobile,
+		testenv.Must(t, s.App.Database.DB.Exec(`INSERT INTO {orders} (order_no, status, expires_at_ms, buyer, total, receiver_name, receiver_mobile,
 			receiver_address, request_hash, created_at_ms) VALUES ('void', 'void', {now_ms} + 600000, '', 0, '', '', '', 0, 0)`).Error)
 
-		at := func(t store.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+		at := func(t millis.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 		inDelhi := o300.CreatedAt.UTC().In(time.FixedZone("", 19800)).Format(time.RFC3339Nano)
 		filters := []struct{ query, totals string }{
 			{"status=pending", "500"}, {"status=paid", "400 300 200"}, {"status=cancelled", "100"},

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
+	"lockstock/test/support/apptest"
 )
 
 // It is not parallel, because it counts the allocations of the whole process.

@@ -16,9 +16,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"lockstock/internal/app"
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // A logbook takes an instance's log. While it is locked, whoever logs waits, as behind a full pipe.
@@ -176,7 +176,7 @@ func TestNeitherARefusalNorTheLogLeaks(t *testing.T) {
 			apptest.Client{Site: s.Site, Bearer: s.alice.Bearer + "x"}.Do("GET", "/v1/cart", "").Want("unauthenticated"),
 		}
 		// From here on, the database fails every statement about orders.
-		testenv.Must(t, s.App.Store.DB.Exec("ALTER TABLE {orders} RENAME TO {orders_away}").Error)
+		testenv.Must(t, s.App.Database.DB.Exec("ALTER TABLE {orders} RENAME TO {orders_away}").Error)
 		answers = append(answers,
 			s.alice.Do("POST", "/v1/orders", order(s.alice.Token(), oneMugItems, private)).Want("unavailable"),
 			s.alice.Do("GET", "/v1/orders/"+token, "").Want("unavailable"),

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // dial sends the start of a request as it is written, for what an http.Client would not send.

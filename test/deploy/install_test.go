@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 const releaseVersion = "v9.8.7-test"

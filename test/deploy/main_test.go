@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // A shell runs programs in one folder, as a user would who has set only the given variables of ours.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // Redis stands for all the servers here: they share the code that starts and stops them.

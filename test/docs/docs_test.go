@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 func read(t *testing.T, path ...string) string {

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // TestTheREADMEsCommandsWork types each README's commands into a copy of the source. Only the port is changed.

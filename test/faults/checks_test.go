@@ -12,11 +12,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/audit"
+	"lockstock/internal/platform/database"
 	"lockstock/internal/shop"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // A promise is something that must hold after every fault.
@@ -219,7 +219,7 @@ func (r *round) checkEvents(orders map[string]shop.Order) {
 }
 
 func (r *round) checkAudit() {
-	report, err := audit.Run(r.ctx, store.Options{MySQLDSN: r.deployment.MySQLDSN}, audit.DefaultGrace)
+	report, err := audit.Run(r.ctx, database.Options{MySQLDSN: r.deployment.MySQLDSN}, audit.DefaultGrace)
 	testenv.Must(r.t, err)
 	for _, v := range report.Violations {
 		p := map[int]promise{1: unitsKept, 2: unitsKept, 3: ordersStored, 5: unitsKept, 6: cancelsOnTime}[v.Invariant]

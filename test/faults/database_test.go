@@ -12,26 +12,26 @@ import (
 
 	"gorm.io/gorm"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/outbox"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/internal/platform/database"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
-// A database is the test's own way into a deployment's tables.
-type database struct {
-	*store.Store
+// The tables are a deployment's, as the test reaches them by itself.
+type tables struct {
+	*database.Pools
 	t *testing.T
 }
 
-func openDatabase(t *testing.T, d *apptest.Deployment) database {
-	opened, err := store.Open(context.Background(), store.Options{MySQLDSN: d.MySQLDSN, Patient: true})
+func openDatabase(t *testing.T, d *apptest.Deployment) tables {
+	opened, err := database.Open(context.Background(), database.Options{MySQLDSN: d.MySQLDSN, Patient: true})
 	testenv.Must(t, err)
 	t.Cleanup(func() { _ = opened.Close() }) // its server may have been killed under it
-	return database{opened, t}
+	return tables{opened, t}
 }
 
-func (db database) exec(statement string, values ...any) (rows int64) {
+func (db tables) exec(statement string, values ...any) (rows int64) {
 	db.t.Helper()
 	result := db.DB.Exec(statement, values...)
 	testenv.Must(db.t, result.Error)
@@ -39,20 +39,20 @@ func (db database) exec(statement string, values ...any) (rows int64) {
 }
 
 // addToOutbox adds a row that is due now. Its created_at_ms is 0, which tells it from the shop's own.
-func (db database) addToOutbox(topic, body string) {
+func (db tables) addToOutbox(topic, body string) {
 	db.t.Helper()
 	db.exec("INSERT INTO outbox (topic, body, created_at_ms, due_at_ms) VALUES (?, ?, 0, {now_ms})", topic, body)
 }
 
 // count takes what follows FROM.
-func (db database) count(rows string) (n int64) {
+func (db tables) count(rows string) (n int64) {
 	db.t.Helper()
 	testenv.Must(db.t, db.DB.Raw("SELECT COUNT(*) FROM "+rows).Scan(&n).Error)
 	return n
 }
 
 // block holds a SKU's row, as a transaction that someone has left open would.
-func (db database) block(sku string) (unblock func()) {
+func (db tables) block(sku string) (unblock func()) {
 	tx := db.DB.Begin()
 	unblock = sync.OnceFunc(func() { tx.Rollback() })
 	db.t.Cleanup(unblock)
@@ -61,7 +61,7 @@ func (db database) block(sku string) (unblock func()) {
 }
 
 // addOverdueOrders stores up to 100,000 pending orders of one unit, all due at this moment, and no task for them.
-func (db database) addOverdueOrders(sku string, orders int) {
+func (db tables) addOverdueOrders(sku string, orders int) {
 	testenv.Must(db.t, db.DB.Transaction(func(tx *gorm.DB) error {
 		orderRows := tx.Exec(`INSERT INTO orders (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms)
 			WITH RECURSIVE digits (d) AS (SELECT 0 UNION ALL SELECT d + 1 FROM digits WHERE d < 9)
@@ -75,7 +75,7 @@ func (db database) addOverdueOrders(sku string, orders int) {
 }
 
 // scheduleCancels adds the tasks that addOverdueOrders left out. Their times differ, so each stays a message of its own.
-func (db database) scheduleCancels(ordersATask int) {
+func (db tables) scheduleCancels(ordersATask int) {
 	var numbers []string
 	testenv.Must(db.t, db.DB.Raw("SELECT order_no FROM orders WHERE buyer = 'absent'").Scan(&numbers).Error)
 	due := now()

@@ -18,11 +18,11 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/redis/go-redis/v9"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/outbox"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // A fault strikes a shop that is busy, and has healed when it returns. It is told which instance to pick on.
@@ -218,7 +218,7 @@ func (r *round) wipeRabbitMQ(int) {
 	r.outage("rabbitmq")
 	r.stack.run(r.t, "up", "rabbitmq")
 	r.mustSell(time.Now(), r.instances[:]...)
-	r.missed = &[2]store.Time{r.opened, r.subscriber.awaitBinding(r.t, wiped)}
+	r.missed = &[2]millis.Time{r.opened, r.subscriber.awaitBinding(r.t, wiped)}
 	r.pause(time.Second, 2*time.Second) // for events that have to come the usual way
 }
 

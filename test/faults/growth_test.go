@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"lockstock/internal/app"
-	"lockstock/internal/apptest"
 	"lockstock/internal/shop"
-	"lockstock/internal/testenv"
+	"lockstock/internal/teach/scratch"
 	"lockstock/internal/token"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // These tests age rows by hand instead of waiting for hours. An instance purges as it starts.
@@ -62,7 +62,7 @@ func TestVoidRowsAndLockRowsArePurgedOnceOld(t *testing.T) {
 			buyer.Checkout(apptest.Units(1, fmt.Sprint(name, i))).Want("not_found") // locks a SKU that does not exist
 			tokens[i] = buyer.Token()
 		}
-		testenv.Must(t, app.DeleteKeys(t.Context(), connectRedis(t), d.Namespace))
+		testenv.Must(t, scratch.DeleteKeys(t.Context(), connectRedis(t), d.Namespace))
 		for _, lost := range tokens {
 			buyer.Insist("POST", "/v1/orders", apptest.Submission(lost, apptest.Units(1, bread))).Want("token_invalid")
 		}

@@ -16,8 +16,8 @@ import (
 	"testing"
 
 	"lockstock/internal/api"
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // An instance is `lockstock serve`, with a wire of its own to each server.

@@ -20,10 +20,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/config"
 	"lockstock/internal/shop"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 const mebibyte = 1 << 20

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 var plant = flag.Bool("planted", false, "build the program with each planted bug, and run the fault that should expose it")
@@ -31,7 +31,7 @@ type plantedBug struct {
 func plantedBugs() []plantedBug {
 	return []plantedBug{
 		{
-			name: "failed-commit-taken-for-success", file: "store/transaction.go",
+			name: "failed-commit-taken-for-success", file: "platform/database/transaction.go",
 			sound: "if err != nil && committing {", mistaken: "if committing { return nil }; if false {",
 			fault: "cut-before-commit", breaks: ordersStored,
 		},
@@ -61,7 +61,7 @@ func plantedBugs() []plantedBug {
 			fault: "black-hole-rabbitmq", breaks: eventsArrive,
 		},
 		{
-			name: "frozen-session-keeps-its-locks", file: "store/mysql.go",
+			name: "frozen-session-keeps-its-locks", file: "platform/database/mysql.go",
 			sound: ", wait_timeout = 5", mistaken: "",
 			fault: "freeze-at-commit", breaks: sellingResumes,
 		},

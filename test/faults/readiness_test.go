@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // Each outage is of a kind that leaves the server's port open, so that only real work can tell.

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/internal/platform/millis"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 const (
@@ -39,7 +39,7 @@ type round struct {
 	t          *testing.T
 	stack      *stack
 	deployment *apptest.Deployment
-	db         database
+	db         tables
 	instances  [2]*instance
 	subscriber *subscriber
 	journal    journal
@@ -51,9 +51,9 @@ type round struct {
 	end     context.CancelFunc // sends the customers home
 
 	// About the current fault.
-	opened  store.Time     // when the doors were
-	slowest time.Duration  // of the resumptions
-	missed  *[2]store.Time // the period whose events were wiped
+	opened  millis.Time     // when the doors were
+	slowest time.Duration   // of the resumptions
+	missed  *[2]millis.Time // the period whose events were wiped
 
 	mu       sync.Mutex
 	breaches map[promise][]string
@@ -131,4 +131,4 @@ func (r *round) await(what string, holds func() bool) {
 }
 
 // now is also the database's time, since the servers run on this machine.
-func now() store.Time { return store.TimeOf(time.Now()) }
+func now() millis.Time { return millis.Of(time.Now()) }

@@ -18,8 +18,8 @@ import (
 	"syscall"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 var keptStack = flag.String("stack", "", "the STACK_DIR of a stack that may be wrecked, instead of a new one")

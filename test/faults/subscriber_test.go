@@ -11,9 +11,9 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/testenv"
 )
 
 // An event is a message of the events exchange, as another system would read it.
@@ -23,7 +23,7 @@ type event struct {
 	Buyer   string      `json:"buyer"`
 	Items   []shop.Item `json:"items"`
 	Total   int64       `json:"total"`
-	At      store.Time  `json:"at"`
+	At      millis.Time `json:"at"`
 }
 
 func eventOf(order shop.Order) event {
@@ -36,7 +36,7 @@ type subscriber struct {
 
 	mu     sync.Mutex
 	events map[string][]event // by order number
-	bound  store.Time         // when it last bound its queue
+	bound  millis.Time        // when it last bound its queue
 }
 
 func subscribe(t *testing.T, namespace string) *subscriber {
@@ -99,7 +99,7 @@ func (s *subscriber) eventsOf(orderNo string) []event {
 	return s.events[orderNo]
 }
 
-func (s *subscriber) awaitBinding(t *testing.T, after store.Time) (bound store.Time) {
+func (s *subscriber) awaitBinding(t *testing.T, after millis.Time) (bound millis.Time) {
 	t.Helper()
 	testenv.Eventually(t, "the subscriber has bound its queue", func() bool {
 		s.mu.Lock()

@@ -20,9 +20,9 @@ import (
 	"testing"
 	"time"
 
-	"lockstock/internal/apptest"
 	"lockstock/internal/shop"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // Each server speaks TLS itself, under a private authority.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/Shopify/toxiproxy/v2/toxics"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // A wire is the network between one instance and one server. It is a toxic of our own because toxiproxy's

@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/lock/locktest"
-	"lockstock/internal/lock/redislock"
-	"lockstock/internal/testenv"
+	"lockstock/internal/platform/lock/locktest"
+	"lockstock/internal/platform/lock/redislock"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 func TestWrongUsageNamesTheMistake(t *testing.T) {

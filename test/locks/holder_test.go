@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 const (

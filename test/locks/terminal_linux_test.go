@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/testenv"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 func TestTheCommandBorrowsTheTerminalAndGivesItBack(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/bench"
 	"lockstock/internal/shop"
 	"lockstock/internal/stock"
-	"lockstock/internal/testenv"
+	"lockstock/internal/teach/bench"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 func TestBenchExitsWithOneWhenAnAuditFails(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/internal/platform/database"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 func TestWhatTheDemoAcknowledgedSurvivesAKill(t *testing.T) {
@@ -92,7 +92,7 @@ func TestSIGTERMFinishesTheOrderInFlight(t *testing.T) {
 	alice := p.Buyer("alice")
 	body := apptest.Submission(alice.Token(), apptest.Units(1, "a"))
 
-	db, err := store.Open(t.Context(), store.Options{MySQLDSN: d.MySQLDSN})
+	db, err := database.Open(t.Context(), database.Options{MySQLDSN: d.MySQLDSN})
 	testenv.Must(t, err)
 	defer func() { testenv.Must(t, db.Close()) }()
 	obstacle := db.DB.Begin()

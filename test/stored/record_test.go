@@ -1,6 +1,6 @@
 //go:build record
 
-package stored_test
+package databased_test
 
 import (
 	"encoding/json"
@@ -14,9 +14,9 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"lockstock/internal/apptest"
-	"lockstock/internal/bearer"
-	"lockstock/internal/testenv"
+	"lockstock/internal/auth"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 var into = flag.String("into", "", "the new folder, such as testdata/v2")
@@ -44,7 +44,7 @@ func TestRecord(t *testing.T) {
 
 // fill leaves a row of every kind, and returns the exchanges that show them.
 func fill(t *testing.T, i instance) []byte {
-	alice, admin := i.Buyer("alice"), bearer.Caller{Name: "admin", Role: bearer.Admin}
+	alice, admin := i.Buyer("alice"), auth.Caller{Name: "admin", Role: auth.Admin}
 	i.Stock("mug", 10)
 	i.Stock("flash", 5, apptest.OpenFlash(`"per_buyer":2`, `"order_timeout":"15m"`))
 	i.Admin().Do("PATCH", "/v1/skus/mug", `{"name":"搪瓷杯 \"☕\""}`).Want("200")
@@ -61,12 +61,12 @@ func fill(t *testing.T, i instance) []byte {
 	testenv.Must(t, i.Redis.FlushDB(t.Context()).Err()) // the embedded one
 	alice.Do("POST", "/v1/orders", apptest.Submission(lost, apptest.Units(1, "mug"))).Want("token_invalid")
 	// The deadlines pass at once, so that the data reads the same on any later day.
-	testenv.Must(t, i.Store.DB.Exec("UPDATE {orders} SET expires_at_ms = created_at_ms WHERE status = 'pending'").Error)
-	testenv.Must(t, i.Store.DB.Exec("UPDATE {outbox} SET due_at_ms = created_at_ms, body = JSON_REPLACE(body, '$.due_at', '2020-01-01T00:00:00Z')").Error)
+	testenv.Must(t, i.Database.DB.Exec("UPDATE {orders} SET expires_at_ms = created_at_ms WHERE status = 'pending'").Error)
+	testenv.Must(t, i.Database.DB.Exec("UPDATE {outbox} SET due_at_ms = created_at_ms, body = JSON_REPLACE(body, '$.due_at', '2020-01-01T00:00:00Z')").Error)
 
 	exchanges := []exchange{
-		{Caller: bearer.Caller{Name: "alice"}, Method: "POST", Path: "/v1/orders", Body: submission},
-		{Caller: bearer.Caller{Name: "alice"}, Method: "GET", Path: "/v1/cart"},
+		{Caller: auth.Caller{Name: "alice"}, Method: "POST", Path: "/v1/orders", Body: submission},
+		{Caller: auth.Caller{Name: "alice"}, Method: "GET", Path: "/v1/cart"},
 	}
 	for _, path := range []string{"/v1/skus", "/v1/skus/mug/adjustments", "/v1/orders", "/v1/refused-payments"} {
 		exchanges = append(exchanges, exchange{Caller: admin, Method: "GET", Path: path})

@@ -1,8 +1,8 @@
-// Package stored_test proves that what an earlier version stored opens, whole, in this one.
+// Package databased_test proves that what an earlier version stored opens, whole, in this one.
 //
 // Each folder of testdata is one schema's data, as SQLite and as a MySQL dump, with the answers that the
 // version which stored it gave. A folder never changes once it is released. record_test.go adds one.
-package stored_test
+package databased_test
 
 import (
 	"database/sql"
@@ -16,17 +16,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"lockstock/internal/app"
-	"lockstock/internal/apptest"
 	"lockstock/internal/audit"
-	"lockstock/internal/bearer"
+	"lockstock/internal/auth"
 	"lockstock/internal/config"
-	"lockstock/internal/store"
-	"lockstock/internal/testenv"
+	"lockstock/internal/platform/database"
+	"lockstock/test/support/apptest"
+	"lockstock/test/support/testenv"
 )
 
 // An exchange is a request that changes nothing, and its answer.
 type exchange struct {
-	Caller       bearer.Caller
+	Caller       auth.Caller
 	Method, Path string
 	Body         string `json:",omitempty"`
 	Answer       json.RawMessage
@@ -70,7 +70,7 @@ func restore(t *testing.T, dsn, dump string) {
 type instance struct {
 	*app.App
 	apptest.Site
-	database store.Options
+	database database.Options
 }
 
 func open(t *testing.T, dsn, sqlitePath string) instance {
@@ -84,7 +84,7 @@ func open(t *testing.T, dsn, sqlitePath string) instance {
 		server.Close()
 		testenv.Must(t, a.Close())
 	})
-	return instance{a, apptest.NewSite(t, server.URL, options.JWTSecret), store.Options{MySQLDSN: dsn, SQLitePath: sqlitePath}}
+	return instance{a, apptest.NewSite(t, server.URL, options.JWTSecret), database.Options{MySQLDSN: dsn, SQLitePath: sqlitePath}}
 }
 
 func (i instance) ask(e exchange) apptest.Answer {

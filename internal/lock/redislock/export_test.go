@@ -1,6 +1,0 @@
-package redislock
-
-import "lockstock/internal/lock"
-
-// Woken is a waiter's wake-up without the poll behind it.
-func Woken(waiter lock.Lease) <-chan struct{} { return waiter.(*lease).woken }

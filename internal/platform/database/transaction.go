@@ -1,0 +1,36 @@
+package database
+
+import (
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+)
+
+// Transaction commits what work wrote, or rolls it back if work fails.
+// After any error but [ErrCommitUnknown], nothing was stored.
+func Transaction(db *gorm.DB, work func(tx *gorm.DB) error) error {
+	committing := false
+	err := db.Transaction(func(tx *gorm.DB) error {
+		err := work(tx)
+		committing = err == nil
+		return err
+	})
+	if err != nil && committing {
+		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
+	}
+	return err
+}
+
+// Snapshot lets read see the whole database as of one moment, and blocks no writer.
+func (s *Pools) Snapshot(ctx context.Context, read func(tx *gorm.DB) error) error {
+	return s.DB.WithContext(ctx).Transaction(read, &s.dialect.snapshot)
+}
+
+// LockNow locks rows by their primary keys, or fails at once with an error that [IsBlocked].
+func LockNow(tx *gorm.DB, table, key string, keys []string) error {
+	if tx.Name() == "sqlite" {
+		return nil // the transaction holds the whole database
+	}
+	return tx.Exec("SELECT * FROM "+table+" {by_key} WHERE "+key+" IN ? FOR UPDATE NOWAIT", keys).Error
+}

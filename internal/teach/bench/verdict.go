@@ -1,0 +1,133 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"sync"
+
+	"lockstock/internal/audit"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/shop"
+	"lockstock/internal/stock"
+)
+
+const maxProblems = 20
+
+type storedOrder struct {
+	No     string      `json:"order_no"`
+	Status shop.Status `json:"status"`
+	Items  []shop.Line `json:"items"`
+}
+
+// eachOrder goes through the stored orders of one bearer. The filter is more of the query, or empty.
+func (c *conn) eachOrder(ctx context.Context, bearer, filter string, do func(storedOrder) error) error {
+	type page struct {
+		Items []storedOrder `json:"items"`
+		Next  string        `json:"next_cursor"`
+	}
+	for cursor := ""; ; {
+		p, err := get[page](ctx, c, "/v1/orders?limit=200"+filter+cursor, bearer)
+		for _, order := range p.Items {
+			if err := do(order); err != nil {
+				return err
+			}
+		}
+		if err != nil || p.Next == "" {
+			return err
+		}
+		cursor = "&cursor=" + url.QueryEscape(p.Next)
+	}
+}
+
+// A tally holds the stored orders against what the buyers were told, and against the stock.
+// Units are counted from the orders, since a SKU's own counts can balance while it is oversold.
+type tally struct {
+	mu         sync.Mutex
+	verdict    Verdict
+	held, paid map[string]int64 // units by SKU
+
+	matched, unacknowledged, overLimit int64
+}
+
+func (c *crowd) tally(ctx context.Context) (*tally, error) {
+	t := &tally{held: map[string]int64{}, paid: map[string]int64{}, verdict: Verdict{OK: true, Stock: c.load.allStock(), Problems: []string{}}}
+	if err := c.together(ctx, func(b *buyer, ctx context.Context) error { return t.count(ctx, b) }); err != nil {
+		return nil, err
+	}
+	for _, sku := range c.skus {
+		t.verdict.Units += t.held[sku]
+		t.verdict.Oversold += max(t.held[sku]-c.load.Stock, 0)
+	}
+	t.want(t.verdict.Oversold == 0, "oversold by %d: orders hold %d units, and the stock was %d", t.verdict.Oversold, t.verdict.Units, t.verdict.Stock)
+	t.want(t.matched == c.orders.Load(), "%d orders were acknowledged, and %d are stored as they were acknowledged", c.orders.Load(), t.matched)
+	t.want(t.unacknowledged == 0, "%d orders are stored that were never acknowledged", t.unacknowledged)
+	t.want(t.overLimit == 0, "%d units went to buyers who had reached their limit", t.overLimit)
+	return t, nil
+}
+
+func (t *tally) count(ctx context.Context, b *buyer) error {
+	limit := b.crowd.load.PerBuyer
+	for _, bearer := range b.bearers {
+		own := map[string]int64{}
+		err := b.eachOrder(ctx, bearer, "", func(order storedOrder) error {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.verdict.Orders++
+			switch told, known := b.acknowledged[order.No]; {
+			case !known:
+				t.unacknowledged++
+			case told == order.Status, told == shop.Pending && order.Status == shop.Cancelled: // it may have timed out
+				t.matched++
+			}
+			if order.Status == shop.Cancelled {
+				return nil
+			}
+			for _, line := range order.Items {
+				t.held[line.SKU] += line.Quantity
+				if order.Status == shop.Paid {
+					t.paid[line.SKU] += line.Quantity
+				}
+				if own[line.SKU] += line.Quantity; limit > 0 && own[line.SKU] > limit {
+					t.overLimit++
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tally) want(holds bool, problem string, values ...any) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !holds && len(t.verdict.Problems) < maxProblems {
+		t.verdict.OK, t.verdict.Problems = false, append(t.verdict.Problems, fmt.Sprintf(problem, values...))
+	}
+}
+
+// audit adds the findings of the whole audit.
+func (t *tally) audit(ctx context.Context, source database.Options) error {
+	report, err := audit.Run(ctx, source, audit.DefaultGrace)
+	for _, v := range report.Violations {
+		t.want(false, "invariant %d, %q: %s", v.Invariant, v.Subject, v.Detail)
+	}
+	t.verdict.Through = "database"
+	return err
+}
+
+// balance stands in for the audit where the database is out of reach. No order may be pending any more:
+// one that timed out meanwhile would move the counts.
+func (t *tally) balance(ctx context.Context, c *crowd) error {
+	t.verdict.Through = "api"
+	return c.forEachSKU(ctx, func(ctx context.Context, over *conn, sku string) error {
+		got, err := get[stock.SKU](ctx, over, "/v1/skus/"+sku, c.admin)
+		paid := t.paid[sku]
+		t.want(got.Available == c.load.Stock-paid && got.Reserved == 0 && got.Sold == paid,
+			"%q has %d available, %d reserved and %d sold; its orders make that %d, 0 and %d", sku, got.Available, got.Reserved, got.Sold, c.load.Stock-paid, paid)
+		return err
+	})
+}

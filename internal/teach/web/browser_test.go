@@ -1,0 +1,142 @@
+package web_test
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"lockstock/test/support/testenv"
+)
+
+// A browser is one tab of a real Chromium. Anything on its console fails the test, unless it was expected.
+type browser struct {
+	t    *testing.T
+	ctx  context.Context
+	site string
+}
+
+func newBrowser(t *testing.T, site string, expected ...string) *browser {
+	t.Helper()
+	// chromedp's defaults stop background networking, and it adds --no-sandbox for root alone.
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.WindowSize(1440, 900), chromedp.StartTimeout(time.Minute))
+	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, stopChromium := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+
+	messages := chromedp.Console(ctx)
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		for message, err := range messages {
+			if err == nil && (expected == nil || !regexp.MustCompile(strings.Join(expected, "|")).MatchString(message.Text)) {
+				t.Errorf("the console says: %s (%s)", message, message.URL)
+			}
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		stopChromium()
+		giveUp()
+		listening.Wait()
+	})
+	return &browser{t, ctx, site}
+}
+
+func findChromium(t *testing.T) string {
+	for _, name := range []string{"chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	return testenv.Program(t, "chromium")
+}
+
+func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	testenv.Must(b.t, chromedp.Do(b.ctx, actions...))
+}
+
+func evaluate[T any](b *browser, format string, values ...any) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, values...)))
+	testenv.Must(b.t, err)
+	return value
+}
+
+func (b *browser) open(path string) { b.t.Helper(); b.do(chromedp.Navigate(b.site + path)) }
+
+// until waits for a JavaScript condition, and shows the page if it never holds.
+func (b *browser) until(format string, values ...any) {
+	b.t.Helper()
+	condition := fmt.Sprintf(format, values...)
+	_, err := chromedp.Run(b.ctx, chromedp.Poll[bool]("Boolean("+condition+")",
+		chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(time.Minute)))
+	if err != nil {
+		b.t.Fatalf("waiting for %s: %v\n%s", condition, err, b.text("body"))
+	}
+}
+
+// see waits until an element that the selector finds shows the text.
+func (b *browser) see(selector, text string) {
+	b.t.Helper()
+	b.until(`[...document.querySelectorAll(%q)].some((e) => e.checkVisibility() && e.textContent.includes(%q))`, selector, text)
+}
+
+func (b *browser) text(selector string) string {
+	b.t.Helper()
+	return evaluate[string](b, `document.querySelector(%q).textContent`, selector)
+}
+
+func (b *browser) wantCount(selector string, want int) {
+	b.t.Helper()
+	if got := evaluate[int](b, `document.querySelectorAll(%q).length`, selector); got != want {
+		b.t.Errorf("%d elements match %s, want %d", got, selector, want)
+	}
+}
+
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.see(selector, "")
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b *browser) press(keys string) { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
+
+// tabTo reaches a control as someone with no mouse does.
+func (b *browser) tabTo(selector string) {
+	b.t.Helper()
+	b.see(selector, "")
+	for range 150 {
+		if b.focusIsOn(selector) {
+			return
+		}
+		b.press(kb.Tab)
+	}
+	b.t.Fatalf("Tab never reaches %s", selector)
+}
+
+func (b *browser) focusIsOn(selector string) bool {
+	b.t.Helper()
+	return evaluate[bool](b, `document.activeElement.matches(%q)`, selector)
+}
+
+func (b *browser) enter(selector string) { b.t.Helper(); b.tabTo(selector); b.press(kb.Enter) }
+
+// wantToFitAPhone fails if the page, as it stands, would scroll sideways on a small screen.
+func (b *browser) wantToFitAPhone() {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(360, 740))
+	if extra := evaluate[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); extra > 0 {
+		b.t.Errorf("the page is %d pixels too wide for a phone", extra)
+	}
+	b.do(chromedp.ResetViewport())
+}

@@ -1,0 +1,68 @@
+// Package web is the demo's pages: the lessons, the race and a shop front. They are embedded, and load nothing from elsewhere.
+//
+// They hand out bearers and start work for whoever asks, so they answer only on loopback and only to themselves,
+// and serve never includes them. Lessons and races run on scratch data, a few at a time; one whose page has gone,
+// or whose demo is stopping, is ended and cleaned up.
+package web
+
+import (
+	"context"
+	"embed"
+	"net/http"
+	"time"
+
+	"lockstock/internal/config"
+	"lockstock/internal/teach/lab"
+)
+
+//go:embed assets pages
+var files embed.FS
+
+// maxRequestTime replaces the server's own limit, which is meant for the API and too short for a race.
+const maxRequestTime = 10 * time.Minute
+
+// Options are what the pages are made of.
+type Options struct {
+	API    http.Handler    // answers every request that is not for the pages
+	Secret string          // signs the Shop page's bearers: the demo's own, which no deployment accepts
+	Lab    config.Settings // names the servers of the lessons and the race, if there are any
+}
+
+type site struct {
+	Options
+	lessons, races turns
+}
+
+// New returns the pages in front of the API. When ctx ends, so do the lessons and races that are running.
+func New(ctx context.Context, options Options) http.Handler {
+	s := &site{Options: options, lessons: newLessonTurns(), races: newRaceTurns()}
+	routes := s.routes()
+	guarded := guard(routes)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, pattern := routes.Handler(r); pattern == "" {
+			s.API.ServeHTTP(w, r)
+			return
+		}
+		deadline := time.Now().Add(maxRequestTime)
+		_ = http.NewResponseController(w).SetWriteDeadline(deadline) // it fails when the browser has gone
+		request, cancel := context.WithDeadline(r.Context(), deadline)
+		defer cancel()
+		defer context.AfterFunc(ctx, cancel)()
+		guarded.ServeHTTP(w, r.WithContext(request))
+	})
+}
+
+func (s *site) routes() *http.ServeMux {
+	routes := http.NewServeMux()
+	routes.Handle("GET /{$}", page("matrix", matrixView{Lessons: lab.Lessons()}))
+	routes.Handle("GET /lessons/{id}", lessonPage())
+	routes.Handle("GET /race", page("race", s.raceView()))
+	routes.Handle("GET /shop", page("shop", struct{}{}))
+	routes.Handle("GET /assets/{file}", http.FileServerFS(files))
+
+	routes.Handle("POST /demo/lesson", endpoint(s.runLesson))
+	routes.Handle("POST /demo/game", endpoint(s.play))
+	routes.HandleFunc("POST /demo/race", s.race)
+	routes.Handle("POST /demo/bearers", endpoint(s.signIn))
+	return routes
+}
