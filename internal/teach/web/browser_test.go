@@ -131,12 +131,23 @@ func (b *browser) focusIsOn(selector string) bool {
 
 func (b *browser) enter(selector string) { b.t.Helper(); b.tabTo(selector); b.press(kb.Enter) }
 
-// wantToFitAPhone fails if the page, as it stands, would scroll sideways on a small screen.
+// wantToFitAPhone fails if the page, as it stands, would scroll sideways on a small screen, or break a link of the navigation.
 func (b *browser) wantToFitAPhone() {
 	b.t.Helper()
-	b.do(chromedp.EmulateViewport(360, 740))
-	if extra := evaluate[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); extra > 0 {
-		b.t.Errorf("the page is %d pixels too wide for a phone", extra)
+	b.do(chromedp.EmulateViewport(320, 640))
+	// Wider letters stand in for the widest font that a reader's machine may choose.
+	for _, spacing := range []string{"0.06em", ""} {
+		evaluate[string](b, `document.body.style.letterSpacing = %q`, spacing)
+		if extra := evaluate[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); extra > 0 {
+			b.t.Errorf("with a letter spacing of %q the page is %d pixels too wide for a phone", spacing, extra)
+		}
+		if broken := evaluate[string](b, `[...document.querySelectorAll(".masthead nav a")].filter((link) => {
+			const text = new Range();
+			text.selectNodeContents(link);
+			return text.getClientRects().length > 1;
+		}).map((link) => link.text).join()`); broken != "" {
+			b.t.Errorf("with a letter spacing of %q these links break on a phone: %s", spacing, broken)
+		}
 	}
 	b.do(chromedp.ResetViewport())
 }
