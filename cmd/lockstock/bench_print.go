@@ -50,16 +50,26 @@ func printBench(out io.Writer, report bench.Report, asJSON bool) error {
 		if r.Audit.Why != "" {
 			fmt.Fprintf(&notes, "This was a balance check over the API, not the whole audit: %s\n", r.Audit.Why)
 		}
-		var refusals []string
-		for _, code := range slices.Sorted(maps.Keys(r.Refusals)) {
-			refusals = append(refusals, fmt.Sprint(url.PathEscape(code), " ", r.Refusals[code]))
+		fmt.Fprintf(table, "%s\t%8.0f\t%8.1f\t%8.1f\t%s (%s)\t%s\n", r.Name, r.OrdersPerSecond, r.P50Ms, r.P99Ms, verdict, r.Audit.Through, byCode(r.Refusals))
+	}
+	if report.Results[0].Greedy != nil {
+		fmt.Fprintln(table, "\nrun\t   alone\t  beside\t   share\tthe greedy buyer's answers")
+		for _, r := range report.Results {
+			fmt.Fprintf(table, "%s\t%8.0f\t%8.0f\t%8.2f\t%s\n", r.Name, r.Greedy.AloneOrdersPerSecond, r.OrdersPerSecond, r.Greedy.Share, byCode(r.Greedy.Answers))
 		}
-		fmt.Fprintf(table, "%s\t%8.0f\t%8.1f\t%8.1f\t%s (%s)\t%s\n",
-			r.Name, r.OrdersPerSecond, r.P50Ms, r.P99Ms, verdict, r.Audit.Through, cmp.Or(strings.Join(refusals, ", "), "-"))
 	}
 	table.Flush()
 	_, err := io.WriteString(out, text.String()+notes.String())
 	return err
+}
+
+// byCode escapes the codes, since any server may have sent them.
+func byCode(counts map[string]int64) string {
+	var parts []string
+	for _, code := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(url.PathEscape(code), " ", counts[code]))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "-")
 }
 
 func saveChart(path string, report bench.Report) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,8 +26,19 @@ func TestBenchExitsWithOneWhenAnAuditFails(t *testing.T) {
 	if svg, err := os.ReadFile(chart); err != nil || !strings.Contains(string(svg), "BROKEN") {
 		t.Errorf("the chart is %s, %v", svg, err)
 	}
-	for _, args := range [][]string{{"--buyers", "0"}, {"--strategies", "fast"}, {"--lines", "2"}, {"--url", "localhost"}, {"--gathering", "yes"}} {
+	for _, args := range [][]string{{"--buyers", "0"}, {"--strategies", "fast"}, {"--lines", "2"}, {"--url", "localhost"}, {"--gathering", "yes"},
+		{"--greedy", "rude"}, {"--greedy-connections", "257", "--greedy", "pages"}, {"--greedy-connections", "8"}, {"--greedy", "all", "--tries", "1"}} {
 		wantOneLine(t, apptest.Run(t, nil, append([]string{"bench"}, args...)...), 2, args[0])
+	}
+}
+
+func TestBenchPrintsTheShareBesideEachGreedyBuyer(t *testing.T) {
+	result := apptest.Run(t, nil, "bench", "--strategies", "redis", "--gathering", "on", "--instances", "1", "--buyers", "4", "--duration", "50ms",
+		"--greedy", "made-up", "--greedy-connections", "1,3")
+	for _, want := range []string{`made-up x1 +\d+ +\d+ +\d+\.\d\d +.*not_found \d+`, `made-up x3 +\d+ +\d+ +\d+\.\d\d `, `ok \(database\)`} {
+		if result.Status != 0 || !regexp.MustCompile(want).MatchString(result.Stdout) {
+			t.Errorf("got %+v, want %s", result, want)
+		}
 	}
 }
 

@@ -68,9 +68,9 @@ func TestEachKindOfLoadStoresWhatItReports(t *testing.T) {
 }
 
 func TestALateArrivalIsTimedFromItsPlannedStart(t *testing.T) {
-	c := &crowd{load: Load{Buyers: 1, Rate: 10, Duration: time.Minute}, started: time.Now().Add(-30 * time.Second)}
+	c := &sale{load: Load{Buyers: 1, Rate: 10, Duration: time.Minute}, started: time.Now().Add(-30 * time.Second)}
 	for arrival := range 3 {
-		if planned, more := c.nextStart(t.Context()); !more || planned.Sub(c.started) != time.Duration(arrival)*100*time.Millisecond {
+		if planned, more := c.nextStart(t.Context(), arrival); !more || planned.Sub(c.started) != time.Duration(arrival)*100*time.Millisecond {
 			t.Errorf("arrival %d starts at %v", arrival, planned.Sub(c.started))
 		}
 	}

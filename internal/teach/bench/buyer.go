@@ -4,58 +4,58 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"time"
 
 	"lockstock/internal/shop"
 )
 
-const unitPrice = 100
-
-// A buyer is one connection, and what the shop has told it.
-type buyer struct {
-	*conn
-	crowd   *crowd
-	number  int
-	bearers []string // one, or one for each cart
-	tokens  []string // taken beforehand
-	random  *rand.Rand
-
+// An account is a name in the shop, and what the shop has told it about its orders.
+type account struct {
+	jwts         []string               // one, or one for each cart
 	acknowledged map[string]shop.Status // by order number
-	latencies    []time.Duration
+}
 
-	body   []byte // these three are only room to work in
-	picked []int
+// A buyer is one connection, on which one checkout follows another.
+type buyer struct {
+	*client
+	account
+	crowd     *crowd
+	tokens    []string // taken beforehand
+	random    *rand.Rand
+	latencies []time.Duration
+
+	picked []int // these two are reused by pick
 	taken  []bool
 }
 
-func (b *buyer) bearer(try int) string { return b.bearers[try%len(b.bearers)] }
+func (b *buyer) jwt(try int) string { return b.jwts[try%len(b.jwts)] }
 
-// prepare does all that the clock must not see.
+// prepare does the work that is not timed.
 func (b *buyer) prepare(ctx context.Context) error {
 	for cart := range b.crowd.load.Carts {
-		for _, sku := range b.pick() {
-			if _, err := b.demand(ctx, request{"PUT", "/v1/cart/items/" + b.crowd.skus[sku], b.bearer(cart), []byte(`{"quantity":1}`)}); err != nil {
+		for _, line := range b.pick() {
+			if _, err := b.mustSucceed(ctx, putCartLine(b.jwt(cart), line.SKU, line.Quantity)); err != nil {
 				return err
 			}
 		}
 	}
 	for try := range b.crowd.load.Tokens {
-		token, err := b.takeToken(ctx, try)
+		token, err := b.takeToken(ctx, b.jwt(try))
 		if err != nil {
 			return err
 		}
 		b.tokens = append(b.tokens, token)
 	}
-	_, err := b.demand(ctx, request{"GET", "/healthz", b.bearer(0), nil}) // opens the connection
-	clear(b.refusals)
+	_, err := b.mustSucceed(ctx, get("/healthz", b.jwt(0))) // opens the connection
 	return err
 }
 
-// shop makes one checkout after another, until the run is over.
-func (b *buyer) shop(ctx context.Context) error {
-	for try := range b.crowd.load.triesEach() {
-		planned, more := b.crowd.nextStart(ctx)
+// shop makes one checkout after another, until the sale is over.
+func (b *buyer) shop(ctx context.Context, s *sale) error {
+	b.latencies = nil
+	clear(b.refusals)
+	for try := range s.load.triesEach() {
+		planned, more := s.nextStart(ctx, try)
 		if !more {
 			break
 		}
@@ -64,11 +64,11 @@ func (b *buyer) shop(ctx context.Context) error {
 			return err
 		}
 		b.latencies = append(b.latencies, time.Since(planned))
-		b.crowd.checkouts.Add(1)
+		s.checkouts.Add(1)
 		if orderNo != "" {
 			b.acknowledged[orderNo] = shop.Pending
-			b.crowd.orders.Add(1)
-			if err := b.maybeClose(ctx, orderNo, try); err != nil {
+			s.orders.Add(1)
+			if err := b.maybeClose(ctx, s, orderNo, try); err != nil {
 				return err
 			}
 		}
@@ -78,37 +78,30 @@ func (b *buyer) shop(ctx context.Context) error {
 
 // checkout returns the number of the order, or nothing if it was refused.
 func (b *buyer) checkout(ctx context.Context, try int) (orderNo string, err error) {
-	token, err := b.takeToken(ctx, try)
-	if err != nil {
+	var token string
+	if try < len(b.tokens) {
+		token = b.tokens[try]
+	} else if token, err = b.takeToken(ctx, b.jwt(try)); err != nil {
 		return "", err
 	}
-	b.body = appendAll(b.body[:0], `{"token":"`, token, `","receiver":{"name":"Benchmark","mobile":"555-0100"},`)
-	if b.crowd.load.Carts > 0 {
-		b.body = appendAll(b.body, `"from_cart":true}`)
-	} else {
-		before := `"items":[`
-		for _, sku := range b.pick() {
-			b.body, before = appendAll(b.body, before, `{"sku":"`, b.crowd.skus[sku], `","quantity":1}`), ","
-		}
-		b.body = appendAll(b.body, "]}")
+	var lines []line
+	if b.crowd.load.Carts == 0 {
+		lines = b.pick()
 	}
-	a, err := b.insist(ctx, request{"POST", "/v1/orders", b.bearer(try), b.body})
+	a, err := b.retry(ctx, placeOrder(b.jwt(try), token, lines))
 	if !a.ok() {
 		return "", err
 	}
 	return token, nil
 }
 
-func (b *buyer) takeToken(ctx context.Context, try int) (string, error) {
-	if try < len(b.tokens) {
-		return b.tokens[try], nil
-	}
-	a, err := b.demand(ctx, request{"POST", "/v1/order-tokens", b.bearer(try), nil})
-	return a.text("token"), err
+func (c *client) takeToken(ctx context.Context, jwt string) (string, error) {
+	issued, err := decode[issuedToken](c.mustSucceed(ctx, issueToken(jwt)))
+	return issued.Token, err
 }
 
-// pick draws the SKUs of an order. One that is drawn twice gives way to the next in rank.
-func (b *buyer) pick() []int {
+// pick draws the lines of an order. A SKU that is drawn twice is replaced by the next in rank.
+func (b *buyer) pick() []line {
 	weights := b.crowd.weightsUpTo
 	b.picked = b.picked[:0]
 	for range b.crowd.load.Lines {
@@ -118,24 +111,24 @@ func (b *buyer) pick() []int {
 		}
 		b.picked, b.taken[sku] = append(b.picked, sku), true
 	}
-	for _, sku := range b.picked {
-		b.taken[sku] = false
+	lines := make([]line, len(b.picked))
+	for i, sku := range b.picked {
+		lines[i], b.taken[sku] = line{b.crowd.skus[sku], 1}, false
 	}
-	return b.picked
+	return lines
 }
 
-// maybeClose pays or cancels the order, if that is its lot.
-func (b *buyer) maybeClose(ctx context.Context, orderNo string, try int) error {
-	load := b.crowd.load
-	r, status, count := request{"POST", "/v1/orders/" + orderNo + "/cancel", b.bearer(try), nil}, shop.Cancelled, &b.crowd.cancelled
-	switch lot := b.random.Float64(); {
-	case lot >= load.Paid+load.Cancelled:
+// maybeClose pays the order, cancels it or leaves it pending, by chance, in the shares that the load sets.
+func (b *buyer) maybeClose(ctx context.Context, s *sale, orderNo string, try int) error {
+	draw := b.random.Float64()
+	if draw >= s.load.Paid+s.load.Cancelled {
 		return nil
-	case lot < load.Paid:
-		b.body = appendAll(b.body[:0], `{"reference":"bench-`, orderNo, `","amount":`, strconv.Itoa(unitPrice*load.Lines), "}")
-		r, status, count = request{"POST", "/v1/orders/" + orderNo + "/payment", b.crowd.admin, b.body}, shop.Paid, &b.crowd.paid
 	}
-	a, err := b.insist(ctx, r)
+	r, status, count := cancelOrder(b.jwt(try), orderNo), shop.Cancelled, &s.cancelled
+	if draw < s.load.Paid {
+		r, status, count = payOrder(b.crowd.admin, orderNo, s.load.Lines), shop.Paid, &s.paid
+	}
+	a, err := b.retry(ctx, r)
 	if a.ok() {
 		b.acknowledged[orderNo] = status
 		count.Add(1)

@@ -77,9 +77,9 @@ func (s site) awaitDependencies(ctx context.Context) error {
 }
 
 func (s site) readiness() (readiness api.Readiness, err error) {
-	c := newConn(s)
+	c := newClient(s)
 	defer c.close()
-	a, err := c.send(request{method: "GET", path: "/readyz"})
+	a, err := c.send(get("/readyz", ""))
 	if err != nil {
 		return readiness, fmt.Errorf("cannot reach %s: %w", s.url, err)
 	}

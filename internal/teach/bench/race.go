@@ -17,13 +17,13 @@ import (
 
 // Contender is one way to run the shop.
 type Contender struct {
-	Guard    string `json:"guard"`    // a strategy, or NoGuard
-	Gathered bool   `json:"gathered"` // if not, each order has a transaction to itself
+	Guard       string `json:"guard"`    // a strategy, or NoGuard
+	GroupCommit bool   `json:"gathered"` // if not, each order has a transaction to itself
 }
 
 func (c Contender) String() string {
-	if c.Gathered {
-		return c.Guard + ", gathered"
+	if c.GroupCommit {
+		return c.Guard + ", group commit"
 	}
 	return c.Guard + ", one by one"
 }
@@ -39,6 +39,7 @@ type Race struct {
 	Contenders []Contender
 	Instances  int // an instance never contends with itself, so it takes two to need a guard
 	Load       Load
+	Greedy     []Greedy       // optional: each contender has a run with each
 	Progress   func(Progress) // optional; it is called on the goroutine of Run
 }
 
@@ -53,7 +54,7 @@ func (r Race) Check() error {
 			return err
 		}
 	}
-	return cmp.Or(require(len(r.Contenders) > 0, "strategies", "name at least one"), inRange("instances", r.Instances, 1, maxInstances), r.Load.check())
+	return cmp.Or(require(len(r.Contenders) > 0, "strategies", "name at least one"), inRange("instances", r.Instances, 1, maxInstances), r.Load.check(), checkGreedy(r.Greedy, r.Load))
 }
 
 // Run returns, even with an error, the runs that finished. A failed audit is in the report, and is no error.
@@ -62,21 +63,23 @@ func (r Race) Run(ctx context.Context) (Report, error) {
 	if err := r.Check(); err != nil {
 		return report, err
 	}
-	for run, contender := range r.Contenders {
-		if ctx.Err() != nil {
-			return report, context.Cause(ctx)
-		}
-		if err := r.runOne(ctx, run, &report); err != nil {
-			return report, fmt.Errorf("%s: %w", contender, err)
+	for _, contender := range r.Contenders {
+		for _, greedy := range eachOrNone(r.Greedy) {
+			if ctx.Err() != nil {
+				return report, context.Cause(ctx)
+			}
+			if err := r.runOne(ctx, contender, greedy, &report); err != nil {
+				return report, fmt.Errorf("%s: %w", runName(contender.String(), greedy), err)
+			}
 		}
 	}
 	return report, nil
 }
 
-func (r Race) runOne(ctx context.Context, run int, report *Report) (err error) {
-	contender := r.Contenders[run]
-	tell := reporter(r.Progress, run, contender.String())
-	tell(Progress{Phase: Preparing, Stock: r.Load.allStock()})
+func (r Race) runOne(ctx context.Context, contender Contender, greedy *Greedy, report *Report) (err error) {
+	name := runName(contender.String(), greedy)
+	tell := reporter(r.Progress, len(report.Results), name)
+	tell(r.Load.progress(Preparing, Result{}))
 
 	room, err := scratch.New(r.Settings)
 	if err != nil {
@@ -98,11 +101,11 @@ func (r Race) runOne(ctx context.Context, run int, report *Report) (err error) {
 		}
 	}
 
-	c, err := newCrowd(r.Load, shop.sites, room.Options.JWTSecret)
+	c, err := newCrowd(r.Load, greedy, shop.sites, room.Options.JWTSecret)
 	if err != nil {
 		return err
 	}
-	defer c.hangUp()
+	defer c.disconnect()
 	result, err := c.measure(ctx, tell)
 	if err != nil {
 		return err
@@ -114,8 +117,8 @@ func (r Race) runOne(ctx context.Context, run int, report *Report) (err error) {
 	if err := t.audit(ctx, source); err != nil {
 		return err
 	}
-	result.Name, result.Contender, result.Audit = contender.String(), &contender, t.verdict
-	report.finish(c, result, tell)
+	result.Name, result.Contender, result.Audit = name, &contender, t.verdict
+	report.finish(result, tell)
 	return nil
 }
 
@@ -125,7 +128,7 @@ func (c Contender) configure(options app.Options) app.Options {
 	} else {
 		options.Strategy = c.Guard
 	}
-	if !c.Gathered {
+	if !c.GroupCommit {
 		options.BatchMax = 1
 	} else if options.BatchMax == 1 {
 		options.BatchMax = config.Defaults().BatchMax
@@ -133,7 +136,14 @@ func (c Contender) configure(options app.Options) app.Options {
 	return options
 }
 
-// reporter signs each progress with its run.
+func runName(shop string, greedy *Greedy) string {
+	if greedy == nil {
+		return shop
+	}
+	return fmt.Sprint(shop, ", beside ", greedy)
+}
+
+// reporter adds the run's number and name to each progress.
 func reporter(progress func(Progress), run int, name string) func(Progress) {
 	return func(p Progress) {
 		if p.Run, p.Name = run, name; progress != nil {
@@ -142,9 +152,9 @@ func reporter(progress func(Progress), run int, name string) func(Progress) {
 	}
 }
 
-func (r *Report) finish(c *crowd, result Result, tell func(Progress)) {
+func (r *Report) finish(result Result, tell func(Progress)) {
 	r.Results = append(r.Results, result)
-	last := c.progress(Finished)
+	last := r.Load.progress(Finished, result)
 	last.Result = &result
 	tell(last)
 }

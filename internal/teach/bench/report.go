@@ -40,6 +40,8 @@ type Result struct {
 	// Missed is how many arrivals at a fixed rate were never sent, because the shop had fallen too far behind.
 	Missed int64   `json:"missed"`
 	Audit  Verdict `json:"audit"`
+	// Greedy is set if there was a greedy buyer. The figures above are the ordinary buyers', beside it.
+	Greedy *GreedyResult `json:"greedy,omitzero"`
 }
 
 // Verdict is what the stored orders say about a run.
@@ -59,10 +61,11 @@ type Phase string
 
 // The phases, in order.
 const (
-	Preparing Phase = "preparing"
-	Selling   Phase = "selling"
-	Auditing  Phase = "auditing"
-	Finished  Phase = "finished"
+	Preparing    Phase = "preparing"
+	SellingAlone Phase = "selling alone" // only in a run with a greedy buyer
+	Selling      Phase = "selling"
+	Auditing     Phase = "auditing"
+	Finished     Phase = "finished"
 )
 
 // Progress is reported at each change of phase, and twenty times a second while selling.

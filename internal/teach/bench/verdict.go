@@ -9,29 +9,16 @@ import (
 	"lockstock/internal/audit"
 	"lockstock/internal/platform/database"
 	"lockstock/internal/shop"
-	"lockstock/internal/stock"
 )
 
 const maxProblems = 20
 
-type storedOrder struct {
-	No     string      `json:"order_no"`
-	Status shop.Status `json:"status"`
-	Items  []shop.Line `json:"items"`
-}
-
-// eachOrder goes through the stored orders of one bearer. The filter is more of the query, or empty.
-func (c *conn) eachOrder(ctx context.Context, bearer, filter string, do func(storedOrder) error) error {
-	type page struct {
-		Items []storedOrder `json:"items"`
-		Next  string        `json:"next_cursor"`
-	}
+// eachOrder goes through the stored orders of one buyer. The filter is more of the query, or empty.
+func (c *client) eachOrder(ctx context.Context, jwt, filter string, do func(storedOrder)) error {
 	for cursor := ""; ; {
-		p, err := get[page](ctx, c, "/v1/orders?limit=200"+filter+cursor, bearer)
+		p, err := decode[page[storedOrder]](c.mustSucceed(ctx, get("/v1/orders?limit=200"+filter+cursor, jwt)))
 		for _, order := range p.Items {
-			if err := do(order); err != nil {
-				return err
-			}
+			do(order)
 		}
 		if err != nil || p.Next == "" {
 			return err
@@ -40,48 +27,56 @@ func (c *conn) eachOrder(ctx context.Context, bearer, filter string, do func(sto
 	}
 }
 
-// A tally holds the stored orders against what the buyers were told, and against the stock.
+// A tally compares the stored orders with what the buyers were told, and with the stock.
 // Units are counted from the orders, since a SKU's own counts can balance while it is oversold.
 type tally struct {
 	mu         sync.Mutex
 	verdict    Verdict
 	held, paid map[string]int64 // units by SKU
 
-	matched, unacknowledged, overLimit int64
+	acknowledged, matched, unacknowledged, overLimit int64
 }
 
 func (c *crowd) tally(ctx context.Context) (*tally, error) {
-	t := &tally{held: map[string]int64{}, paid: map[string]int64{}, verdict: Verdict{OK: true, Stock: c.load.allStock(), Problems: []string{}}}
-	if err := c.together(ctx, func(b *buyer, ctx context.Context) error { return t.count(ctx, b) }); err != nil {
+	t := &tally{held: map[string]int64{}, paid: map[string]int64{}, verdict: Verdict{OK: true, Stock: c.load.Stock * int64(len(c.skus)), Problems: []string{}}}
+	if err := forEach(ctx, c, c.accounts, func(ctx context.Context, over *client, a *account) error {
+		return t.count(ctx, over, a, c.load.PerBuyer)
+	}); err != nil {
 		return nil, err
+	}
+	for _, a := range c.accounts {
+		for _, told := range a.acknowledged {
+			if told != unanswered {
+				t.acknowledged++
+			}
+		}
 	}
 	for _, sku := range c.skus {
 		t.verdict.Units += t.held[sku]
 		t.verdict.Oversold += max(t.held[sku]-c.load.Stock, 0)
 	}
 	t.want(t.verdict.Oversold == 0, "oversold by %d: orders hold %d units, and the stock was %d", t.verdict.Oversold, t.verdict.Units, t.verdict.Stock)
-	t.want(t.matched == c.orders.Load(), "%d orders were acknowledged, and %d are stored as they were acknowledged", c.orders.Load(), t.matched)
+	t.want(t.matched == t.acknowledged, "%d orders were acknowledged, and %d are stored as they were acknowledged", t.acknowledged, t.matched)
 	t.want(t.unacknowledged == 0, "%d orders are stored that were never acknowledged", t.unacknowledged)
 	t.want(t.overLimit == 0, "%d units went to buyers who had reached their limit", t.overLimit)
 	return t, nil
 }
 
-func (t *tally) count(ctx context.Context, b *buyer) error {
-	limit := b.crowd.load.PerBuyer
-	for _, bearer := range b.bearers {
+func (t *tally) count(ctx context.Context, over *client, a *account, limit int64) error {
+	for _, jwt := range a.jwts {
 		own := map[string]int64{}
-		err := b.eachOrder(ctx, bearer, "", func(order storedOrder) error {
+		err := over.eachOrder(ctx, jwt, "", func(order storedOrder) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			t.verdict.Orders++
-			switch told, known := b.acknowledged[order.No]; {
+			switch told, known := a.acknowledged[order.No]; {
 			case !known:
 				t.unacknowledged++
 			case told == order.Status, told == shop.Pending && order.Status == shop.Cancelled: // it may have timed out
 				t.matched++
 			}
 			if order.Status == shop.Cancelled {
-				return nil
+				return
 			}
 			for _, line := range order.Items {
 				t.held[line.SKU] += line.Quantity
@@ -92,7 +87,6 @@ func (t *tally) count(ctx context.Context, b *buyer) error {
 					t.overLimit++
 				}
 			}
-			return nil
 		})
 		if err != nil {
 			return err
@@ -119,12 +113,12 @@ func (t *tally) audit(ctx context.Context, source database.Options) error {
 	return err
 }
 
-// balance stands in for the audit where the database is out of reach. No order may be pending any more:
+// balance replaces the audit where the database cannot be reached. No order may be pending any more:
 // one that timed out meanwhile would move the counts.
 func (t *tally) balance(ctx context.Context, c *crowd) error {
 	t.verdict.Through = "api"
-	return c.forEachSKU(ctx, func(ctx context.Context, over *conn, sku string) error {
-		got, err := get[stock.SKU](ctx, over, "/v1/skus/"+sku, c.admin)
+	return forEach(ctx, c, c.skus, func(ctx context.Context, over *client, sku string) error {
+		got, err := decode[counts](over.mustSucceed(ctx, get("/v1/skus/"+sku, c.admin)))
 		paid := t.paid[sku]
 		t.want(got.Available == c.load.Stock-paid && got.Reserved == 0 && got.Sold == paid,
 			"%q has %d available, %d reserved and %d sold; its orders make that %d, 0 and %d", sku, got.Available, got.Reserved, got.Sold, c.load.Stock-paid, paid)

@@ -10,10 +10,10 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"sync"
 
 	"lockstock/internal/app"
 	"lockstock/internal/platform/database"
-	"lockstock/internal/shop"
 )
 
 // Visit runs a load against a server that is already running, on SKUs and under buyers' names of its own.
@@ -21,6 +21,7 @@ type Visit struct {
 	URL      string
 	Shop     app.Options // holds the server's JWTSecret, and its database if that is known
 	Load     Load
+	Greedy   []Greedy       // optional: a run for each
 	Progress func(Progress) // optional; it is called on the goroutine of Run
 }
 
@@ -28,25 +29,35 @@ type Visit struct {
 func (v Visit) Check() error {
 	u, err := url.Parse(v.URL)
 	plain := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
-	return cmp.Or(require(plain, "url", "look like http://127.0.0.1:8080"), v.Load.check())
+	return cmp.Or(require(plain, "url", "look like http://127.0.0.1:8080"), v.Load.check(), checkGreedy(v.Greedy, v.Load))
 }
 
-// Run makes the visit. A failed audit is in the report, and is no error.
+// Run returns, even with an error, the runs that finished. A failed audit is in the report, and is no error.
 func (v Visit) Run(ctx context.Context) (Report, error) {
 	report := Report{Load: v.Load, Machine: machine()}
 	s, err := v.site()
 	if err != nil {
 		return report, err
 	}
-	tell := reporter(v.Progress, 0, v.URL)
-	tell(Progress{Phase: Preparing, Stock: v.Load.allStock()})
-	c, err := newCrowd(v.Load, []site{s}, v.Shop.JWTSecret)
-	if err != nil {
-		return report, err
+	for _, greedy := range eachOrNone(v.Greedy) {
+		if err := v.runOne(ctx, s, greedy, &report); err != nil {
+			return report, err
+		}
 	}
-	defer c.hangUp()
-	if report.Engines, err = c.knock(ctx, s); err != nil {
-		return report, err
+	return report, nil
+}
+
+func (v Visit) runOne(ctx context.Context, s site, greedy *Greedy, report *Report) error {
+	name := runName(v.URL, greedy)
+	tell := reporter(v.Progress, len(report.Results), name)
+	tell(v.Load.progress(Preparing, Result{}))
+	c, err := newCrowd(v.Load, greedy, []site{s}, v.Shop.JWTSecret)
+	if err != nil {
+		return err
+	}
+	defer c.disconnect()
+	if report.Engines, err = c.preflight(ctx, s); err != nil {
+		return err
 	}
 
 	var t *tally
@@ -54,8 +65,8 @@ func (v Visit) Run(ctx context.Context) (Report, error) {
 	if err == nil {
 		t, err = c.tally(ctx)
 	}
-	if err := errors.Join(err, c.leave(context.WithoutCancel(ctx))); err != nil {
-		return report, err
+	if err := errors.Join(err, c.cleanUp(context.WithoutCancel(ctx))); err != nil {
+		return err
 	}
 	if source, engine, unusable := v.databaseWith(ctx, c.skus[0]); unusable != nil {
 		t.verdict.Why, err = unusable.Error(), t.balance(ctx, c)
@@ -64,11 +75,11 @@ func (v Visit) Run(ctx context.Context) (Report, error) {
 		report.Engines, err = append([]Engine{engine}, report.Engines...), t.audit(ctx, source)
 	}
 	if err != nil {
-		return report, err
+		return err
 	}
-	result.Name, result.Audit = v.URL, t.verdict
-	report.finish(c, result, tell)
-	return report, nil
+	result.Name, result.Audit = name, t.verdict
+	report.finish(result, tell)
+	return nil
 }
 
 func (v Visit) site() (s site, err error) {
@@ -82,8 +93,8 @@ func (v Visit) site() (s site, err error) {
 	return s, err
 }
 
-// knock finds out, before anything is stored, what the server runs on and whether it takes the bearers.
-func (c *crowd) knock(ctx context.Context, s site) (engines []Engine, err error) {
+// preflight finds out, before anything is stored, what the server runs on and whether it accepts our JWTs.
+func (c *crowd) preflight(ctx context.Context, s site) (engines []Engine, err error) {
 	readiness, err := s.readiness()
 	if err != nil {
 		return nil, err
@@ -96,54 +107,63 @@ func (c *crowd) knock(ctx context.Context, s site) (engines []Engine, err error)
 			engines = append(engines, Engine{Name: name})
 		}
 	}
-	a, err := c.buyers[0].demand(ctx, request{"GET", "/v1/skus?limit=1", c.admin, nil})
+	a, err := c.buyers[0].mustSucceed(ctx, get("/v1/skus?limit=1", c.admin))
 	if a.status == http.StatusUnauthorized {
-		err = fmt.Errorf("%s signs bearers with another secret: set its LOCKSTOCK_JWT_SECRET, or for a demo give its --data", s.url)
+		err = fmt.Errorf("%s signs JWTs with another secret: set its LOCKSTOCK_JWT_SECRET, or for a demo give its --data", s.url)
 	}
 	return engines, err
 }
 
-// leave takes the SKUs off sale first, so that no order can follow those that it then cancels.
-func (c *crowd) leave(ctx context.Context) error {
-	err := c.forEachSKU(ctx, func(ctx context.Context, over *conn, sku string) error {
-		a, err := over.demand(ctx, request{"PATCH", "/v1/skus/" + sku, c.admin, []byte(`{"on_sale":false}`)})
+// cleanUp takes the SKUs off sale first, so that no order can follow those that it then cancels.
+func (c *crowd) cleanUp(ctx context.Context) error {
+	err := forEach(ctx, c, c.skus, func(ctx context.Context, over *client, sku string) error {
+		a, err := over.mustSucceed(ctx, takeOffSale(c.admin, sku))
 		if a.status == http.StatusNotFound { // the run ended before it was made
 			return nil
 		}
 		return err
 	})
 	if err == nil {
-		err = c.together(ctx, (*buyer).giveUp)
+		err = c.cancelAll(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot tidy up, so %s and the SKUs numbered after it may be on sale, with pending orders: %w", c.skus[0], err)
+		return fmt.Errorf("cannot clean up, so %s and the SKUs numbered after it may be on sale, with pending orders: %w", c.skus[0], err)
 	}
 	return nil
 }
 
-// giveUp cancels the buyer's pending orders, and empties their carts.
-func (b *buyer) giveUp(ctx context.Context) error {
-	for _, bearer := range b.bearers {
-		err := b.eachOrder(ctx, bearer, "&status=pending", func(order storedOrder) error {
-			_, err := b.demand(ctx, request{"POST", "/v1/orders/" + order.No + "/cancel", bearer, nil})
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		cart, err := get[struct {
-			Items []shop.Line `json:"items"`
-		}](ctx, b.conn, "/v1/cart", bearer)
+// cancelAll cancels the buyers' pending orders, and empties their carts.
+func (c *crowd) cancelAll(ctx context.Context) error {
+	var jwts []string
+	for _, a := range c.accounts {
+		jwts = append(jwts, a.jwts...)
+	}
+	var (
+		mu       sync.Mutex
+		requests []request // sent afterwards, so that all the connections share a greedy buyer's
+	)
+	add := func(r request) {
+		mu.Lock()
+		defer mu.Unlock()
+		requests = append(requests, r)
+	}
+	err := forEach(ctx, c, jwts, func(ctx context.Context, over *client, jwt string) error {
+		cart, err := decode[page[line]](over.mustSucceed(ctx, get("/v1/cart", jwt)))
 		if err != nil {
 			return err
 		}
 		for _, line := range cart.Items {
-			if _, err := b.demand(ctx, request{"DELETE", "/v1/cart/items/" + url.PathEscape(line.SKU), bearer, nil}); err != nil {
-				return err
-			}
+			add(deleteCartLine(jwt, line.SKU))
 		}
+		return over.eachOrder(ctx, jwt, "&status=pending", func(order storedOrder) { add(cancelOrder(jwt, order.No)) })
+	})
+	if err != nil {
+		return err
 	}
-	return nil
+	return forEach(ctx, c, requests, func(ctx context.Context, over *client, r request) error {
+		_, err := over.mustSucceed(ctx, r)
+		return err
+	})
 }
 
 // databaseWith returns the configured database if it holds the SKU. Auditing another shop's would prove nothing.
