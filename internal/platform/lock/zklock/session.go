@@ -24,7 +24,8 @@ var (
 // would refuse the old client for ever.
 type session struct {
 	conn        *zk.Conn
-	established atomic.Bool
+	established atomic.Bool   // a server has accepted the session
+	connected   atomic.Bool   // and has it now
 	online      chan struct{} // signalled each time a server accepts the session
 
 	sound    context.Context // ends, with the reason, at the first doubt
@@ -36,9 +37,14 @@ type session struct {
 
 // connect starts a session, with the caller as its first user.
 func connect(ctx context.Context, servers []string, ttl time.Duration) (*session, error) {
+	addresses, err := Resolve(ctx, servers)
+	if err != nil {
+		return nil, err
+	}
 	s := &session{online: make(chan struct{}, 1)}
 	s.sound, s.endSound = context.WithCancelCause(ctx)
-	conn, _, err := zk.Connect(servers, ttl,
+	conn, _, err := zk.Connect(addresses, ttl,
+		zk.WithDialer(s.dial),
 		zk.WithEventCallback(s.observe), // the event channel drops events
 		zk.WithLogger(log.New(io.Discard, "", 0)),
 	)
@@ -69,8 +75,11 @@ func (s *session) giveUp(reason error) {
 }
 
 func (s *session) observe(event zk.Event) {
+	if event.Type != zk.EventSession {
+		return
+	}
+	s.connected.Store(event.State == zk.StateHasSession)
 	switch {
-	case event.Type != zk.EventSession:
 	case event.State == zk.StateHasSession:
 		s.established.Store(true)
 		select {

@@ -134,3 +134,38 @@ func TestAnUnreachableServerIsNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// A name with an empty label is no DNS name, so its lookup fails without a query.
+const unresolvable = "stopped..pod:2181"
+
+func TestANameThatDoesNotResolveLeavesTheOtherServersInUse(t *testing.T) {
+	backend, err := zklock.New(append([]string{unresolvable}, testenv.ZooKeeper(t)...), testenv.Name(), locktest.LongTTL)
+	testenv.Must(t, err)
+	defer backend.Close()
+	testenv.Must(t, lockAndUnlock(t.Context(), lock.New(backend, lock.Options{}), "a"))
+}
+
+func TestWhenNoNameResolvesTheErrorSaysSo(t *testing.T) {
+	_, err := zklock.New([]string{unresolvable, "another..pod:2181"}, "shop", locktest.LongTTL)
+	if _, isLookup := errors.AsType[*net.DNSError](err); !isLookup || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// The client library's race needs a watch, and an answer just after it reconnects. Only -race can see it.
+func TestSessionsWithWatchesCloseAfterABrokenConnection(t *testing.T) {
+	const sessions = 40
+	target, link, name := locktest.ZooKeeper(t), locktest.NewLink(t), testenv.Name()
+	held, err := target.Locker(t, locktest.LongTTL, locktest.Direct).Lock(t.Context(), name)
+	testenv.Must(t, err)
+	var line errgroup.Group
+	for range sessions {
+		locker := target.Locker(t, locktest.LongTTL, link.Route)
+		line.Go(func() error { return lockAndUnlock(t.Context(), locker, name) })
+	}
+	testenv.Eventually(t, "every waiter waits", func() bool { return watchedNodes(t, name) == sessions })
+	link.DropAnswers()
+	link.Heal()
+	// Each waiter gets its turn only when the node of its old session has gone.
+	testenv.Must(t, errors.Join(held.Unlock(), line.Wait()))
+}
