@@ -463,7 +463,7 @@ components:
       type: http
       scheme: bearer
       bearerFormat: JWT
-      description: HS256. `sub` is the caller, in 1 to 64 characters. `exp` is required. `role` is `payments`, `admin`, or absent for a buyer.
+      description: HS256. `sub` is the caller, in 1 to 64 characters. `exp` is required, in seconds. `aud`, if present, must name `LOCKSTOCK_JWT_AUDIENCE`. `role` is `payments`, `admin`, or absent for a buyer.
 
   parameters:
     SKU:

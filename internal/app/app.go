@@ -101,7 +101,7 @@ func (a *App) wire(ctx context.Context) error {
 		BatchMax: o.BatchMax, OrderTimeout: o.OrderTimeout,
 	})
 	routes := api.New(api.Options{
-		Shop: a.Shop, Bearers: auth.NewVerifier(o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret),
+		Shop: a.Shop, Bearers: auth.NewVerifier(o.JWTAudience, []string{o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret}),
 		Metrics: a.Metrics, Log: a.log, Readiness: a.readiness, CORSOrigins: o.CORSOrigins,
 	})
 	a.Handler = routes

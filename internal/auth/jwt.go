@@ -1,7 +1,7 @@
 // Package auth signs and checks the HS256 JWTs that say who is calling.
 //
-// A bearer is accepted only if it is signed with a known secret, has not expired, and names a subject
-// and no unknown role.
+// A bearer is accepted only if it is signed with a known secret, has not expired, is not meant for
+// another audience, and names a subject and no unknown role.
 package auth
 
 import (
@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/golang-jwt/jwt/v5"
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -44,18 +45,16 @@ func (c Caller) check() error {
 	return nil
 }
 
-type claims struct {
-	jwt.RegisteredClaims
-	Role Role `json:"role,omitempty"`
-}
-
 // Sign returns a bearer for the caller that is good for ttl.
 func Sign(secret string, caller Caller, ttl time.Duration) (string, error) {
 	if err := caller.check(); err != nil {
 		return "", err
 	}
-	registered := jwt.RegisteredClaims{Subject: caller.Name, ExpiresAt: jwt.NewNumericDate(time.Now().Add(ttl))}
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims{registered, caller.Role}).SignedString([]byte(secret))
+	payload := jwt.MapClaims{"sub": caller.Name, "exp": time.Now().Add(ttl).Unix()}
+	if caller.Role != Buyer {
+		payload["role"] = caller.Role
+	}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, payload).SignedString([]byte(secret))
 }
 
 // A buyer sends the same bearer again and again, so the good ones are remembered, within these bounds.
@@ -67,6 +66,7 @@ const (
 // Verifier checks bearers.
 type Verifier struct {
 	parser   *jwt.Parser
+	audience string
 	secrets  jwt.VerificationKeySet
 	verified *lru.Cache[string, pass]
 }
@@ -77,8 +77,11 @@ type pass struct {
 }
 
 // NewVerifier accepts bearers signed with any of the secrets. An empty secret signs nothing.
-func NewVerifier(secrets ...string) *Verifier {
-	v := &Verifier{parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired())}
+// A bearer that has an aud must name the audience.
+func NewVerifier(audience string, secrets []string) *Verifier {
+	// The library's own check of the claims has one leeway for nbf and exp, and takes an empty aud for none.
+	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithoutClaimsValidation())
+	v := &Verifier{parser: parser, audience: audience}
 	v.verified, _ = lru.New[string, pass](rememberedBearers) // fails only for a size below 1
 	for _, secret := range secrets {
 		if secret != "" {
@@ -93,26 +96,37 @@ func (v *Verifier) Verify(bearer string) (Caller, error) {
 	if known, ok := v.verified.Get(bearer); ok && time.Now().Before(known.expires) {
 		return known.caller, nil
 	}
-	var c claims
-	_, err := v.parser.ParseWithClaims(bearer, &c, func(*jwt.Token) (any, error) { return v.secrets, nil })
-	switch {
-	case errors.Is(err, jwt.ErrTokenExpired):
-		return Caller{}, errors.New("it has expired")
-	case errors.Is(err, jwt.ErrTokenNotValidYet):
-		return Caller{}, errors.New("its nbf is still to come")
-	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
-		return Caller{}, errors.New("it has no exp")
-	case errors.Is(err, jwt.ErrTokenMalformed):
-		return Caller{}, errors.New("it is not a JWT whose sub and role are strings and whose exp is a number")
-	case err != nil:
-		return Caller{}, errors.New("it is not an HS256 JWT signed with this shop's secret")
+	c, err := v.parse(bearer)
+	if err == nil {
+		err = c.check(v.audience, time.Now())
 	}
-	caller := Caller{c.Subject, c.Role}
-	if err := caller.check(); err != nil {
+	if err != nil {
 		return Caller{}, err
 	}
 	if len(bearer) <= maxRememberedBytes {
-		v.verified.Add(bearer, pass{caller, c.ExpiresAt.Time})
+		v.verified.Add(bearer, pass{c.caller(), c.ExpiresAt.Time})
 	}
-	return caller, nil
+	return c.caller(), nil
+}
+
+var errMalformed = errors.New("it is not a JWT whose sub and role are strings, whose exp is a number, and which has no name twice")
+
+// parse checks the header and the signature.
+func (v *Verifier) parse(bearer string) (*claims, error) {
+	c := new(claims)
+	token, err := v.parser.ParseWithClaims(bearer, c, func(*jwt.Token) (any, error) { return v.secrets, nil })
+	if errors.Is(err, jwt.ErrTokenMalformed) {
+		return nil, errMalformed
+	}
+	if err != nil {
+		return nil, errors.New("it is not an HS256 JWT signed with this shop's secret")
+	}
+	encoded, _, _ := strings.Cut(bearer, ".")
+	if header, err := v.parser.DecodeSegment(encoded); err != nil || !jsontext.Value(header).IsValid() {
+		return nil, errMalformed
+	}
+	if _, critical := token.Header["crit"]; critical {
+		return nil, errors.New("its header has crit, and this shop supports no extension")
+	}
+	return c, nil
 }

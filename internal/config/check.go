@@ -30,6 +30,7 @@ func (s Settings) rules() []rule {
 		{"namespace", regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`).MatchString(s.Namespace), "up to 64 letters, digits, dots, dashes and underscores"},
 		{"jwt_secret", isSecret(s.JWTSecret), "32 bytes or more"},
 		{"jwt_secret_alt", isSecret(s.JWTSecretAlt), "32 bytes or more"},
+		{"jwt_audience", s.JWTAudience != "" && s.JWTAudience == strings.TrimSpace(s.JWTAudience), "a name such as lockstock, with no space at either end"},
 		{"strategy", slices.Contains(Strategies(), s.Strategy), "one of " + strings.Join(Strategies(), ", ")},
 		{"batch_max", s.BatchMax >= 1 && s.BatchMax <= 4096, "a whole number from 1 to 4096"},
 		{"lock_ttl", s.LockTTL >= 100*time.Millisecond && s.LockTTL <= time.Hour, "a duration from 100ms to 1h, such as 10s"},

@@ -23,6 +23,7 @@ type Settings struct {
 	JWTSecret     string        `koanf:"jwt_secret"`
 	JWTSecretFile string        `koanf:"jwt_secret_file"`
 	JWTSecretAlt  string        `koanf:"jwt_secret_alt"`
+	JWTAudience   string        `koanf:"jwt_audience"`
 	Strategy      string        `koanf:"strategy"`
 	BatchMax      int           `koanf:"batch_max"`
 	LockTTL       time.Duration `koanf:"lock_ttl"`
@@ -48,6 +49,7 @@ func Defaults() Settings {
 	return Settings{
 		Listen:        "127.0.0.1:8080",
 		Namespace:     "lockstock",
+		JWTAudience:   "lockstock",
 		Strategy:      "pessimistic",
 		BatchMax:      512,
 		LockTTL:       10 * time.Second,

@@ -113,7 +113,7 @@ func TestOnlyAGoodBearerIsTaken(t *testing.T) {
 	with := func(authorization string) apptest.Answer {
 		return send(s.alice, "GET", "/v1/skus", "", "Authorization", authorization)
 	}
-	foreign := sign(t, jwt.SigningMethodHS256, []byte(s.Secret), jwt.MapClaims{"iss": "login", "aud": "shop", "email": "a@example.com"})
+	foreign := sign(t, jwt.SigningMethodHS256, []byte(s.Secret), jwt.MapClaims{"iss": "login", "aud": "lockstock", "email": "a@example.com"})
 	with("bearer  " + foreign).Want("200")
 	with("Basic " + foreign).Want("unauthenticated")
 	with(foreign).Want("unauthenticated")

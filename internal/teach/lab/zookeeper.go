@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 )
 
 func dialZooKeeper(servers []string, session time.Duration) *zk.Conn {
-	conn, _, err := zk.Connect(servers, session, zk.WithLogger(log.New(io.Discard, "", 0)))
+	conn, _, err := zk.Connect(got(zklock.Resolve(context.Background(), servers)), session, zk.WithLogger(log.New(io.Discard, "", 0)))
 	must(err)
 	return conn
 }
