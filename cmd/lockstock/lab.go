@@ -12,6 +12,7 @@ import (
 
 	"lockstock/internal/config"
 	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/lessons"
 )
 
 type labFlags struct {
@@ -32,7 +33,7 @@ func labCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, args []string) error { return runLab(cmd, args, flags) },
 	}
 	var ids []string
-	for _, lesson := range lab.Lessons() {
+	for _, lesson := range lessons.All() {
 		cmd.Long += fmt.Sprintf("\n  %-22s%s", lesson.ID, lesson.Title)
 		ids = append(ids, cobra.CompletionWithDesc(lesson.ID, lesson.Title))
 	}
@@ -46,7 +47,7 @@ func labCommand() *cobra.Command {
 }
 
 func runLab(cmd *cobra.Command, args []string, flags labFlags) error {
-	lessons, err := chooseLessons(args, flags)
+	chosen, err := chooseLessons(args, flags)
 	if err != nil {
 		return usageError{err}
 	}
@@ -55,11 +56,11 @@ func runLab(cmd *cobra.Command, args []string, flags labFlags) error {
 		return err
 	}
 	progress := io.Discard
-	if len(lessons) > 1 {
+	if len(chosen) > 1 {
 		progress = cmd.ErrOrStderr()
 	}
 	ctx := untilInterrupted(cmd)
-	results, err := runLessons(ctx, lessons, settings, flags.strategy, progress)
+	results, err := runLessons(ctx, chosen, settings, flags.strategy, progress)
 	if err != nil {
 		return err
 	}
@@ -70,12 +71,12 @@ func runLab(cmd *cobra.Command, args []string, flags labFlags) error {
 		encoder.SetEscapeHTML(false)
 		err = encoder.Encode(map[string][]lab.Result{"lessons": results})
 	case len(args) == 0:
-		err = page.matrix(lessons, results)
+		err = page.matrix(chosen, results)
 	default:
 		if flags.step {
 			page.pause = func() bool { return awaitKey(ctx, cmd.InOrStdin(), cmd.ErrOrStderr()) }
 		}
-		err = page.lesson(lessons[0], results[0])
+		err = page.lesson(chosen[0], results[0])
 	}
 	for _, result := range results {
 		if err == nil && !result.Recorded && !result.AsTaught() {
@@ -94,16 +95,16 @@ func chooseLessons(args []string, flags labFlags) ([]lab.Lesson, error) {
 	case len(args) == 0 && flags.strategy != "":
 		return nil, errors.New("--strategy goes with one lesson: lockstock lab no-lock --strategy NAME")
 	case len(args) == 0:
-		return lab.Lessons(), nil
+		return lessons.All(), nil
 	}
-	lesson, err := lab.Find(args[0])
+	lesson, err := lessons.Find(args[0])
 	return []lab.Lesson{lesson}, err
 }
 
-func runLessons(ctx context.Context, lessons []lab.Lesson, settings config.Settings, strategy string, progress io.Writer) ([]lab.Result, error) {
-	results := make([]lab.Result, len(lessons))
-	for i, lesson := range lessons {
-		fmt.Fprintf(progress, "%2d/%d %s: %s\n", i+1, len(lessons), lesson.ID, lesson.Title)
+func runLessons(ctx context.Context, chosen []lab.Lesson, settings config.Settings, strategy string, progress io.Writer) ([]lab.Result, error) {
+	results := make([]lab.Result, len(chosen))
+	for i, lesson := range chosen {
+		fmt.Fprintf(progress, "%2d/%d %s: %s\n", i+1, len(chosen), lesson.ID, lesson.Title)
 		var err error
 		switch results[i], err = lesson.Run(ctx, settings, strategy); {
 		case errors.Is(err, lab.ErrBadStrategy):

@@ -11,6 +11,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/lessons"
 	"lockstock/test/support/testenv"
 )
 
@@ -40,10 +41,10 @@ func TestLabRunsWithNothingInstalledAndFitsATerminal(t *testing.T) {
 
 	var text strings.Builder
 	page := &labPage{out: &text, pause: func() bool { return true }}
-	for i, lesson := range lab.Lessons() {
+	for i, lesson := range lessons.All() {
 		testenv.Must(t, page.lesson(lesson, report.Lessons[i]))
 	}
-	testenv.Must(t, page.matrix(lab.Lessons(), report.Lessons))
+	testenv.Must(t, page.matrix(lessons.All(), report.Lessons))
 	for line := range strings.Lines(text.String()) {
 		if line = strings.TrimSuffix(line, "\n"); lipgloss.Width(line) > 80 || strings.Contains(line, "\x1b") {
 			t.Errorf("too wide, or in colour: %q", line)

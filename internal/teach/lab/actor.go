@@ -2,127 +2,126 @@ package lab
 
 import (
 	"context"
-	"errors"
-	"sync"
 	"time"
+
+	"gorm.io/gorm"
 
 	"lockstock/internal/app"
 	"lockstock/internal/shop"
+	"lockstock/internal/teach/lab/tap"
 )
-
-var errCrashed = errors.New("the process has crashed")
 
 // The lanes.
 const (
-	left = iota
-	right
+	Left = iota
+	Right
 )
 
-// A part is the code that an actor runs. It returns what its caller is told, if anything.
-type part func(*actor) string
+// A Program is the code that an actor runs. It returns what its caller is told, if anything.
+type Program func(*Actor) string
 
-// A role is an actor as a lesson describes it.
-type role struct {
-	Actor
-	buyer        string
-	cart         []shop.Line
-	mistake, fix part
+// A Role is an actor as a lesson describes it.
+type Role struct {
+	Name         string
+	Task         string // such as "buys 1 mug"
+	Lane         int
+	Buyer        string
+	Cart         []shop.Line
+	Mistake, Fix Program
 }
 
-// An actor is an instance of the service of its own, whose every command waits until the stage lets it go.
-type actor struct {
-	role
+// An Actor is an instance of the service. Each of its commands waits until the scheduler lets it go.
+type Actor struct {
+	Role
 	*app.App
-	stage   *stage
-	options app.Options
+	*tap.Names
+	Scheduler *Scheduler
+	DB        *gorm.DB // inside [Actor.Transaction], the transaction
+	Options   app.Options
 
-	ctx    context.Context // ends when the actor crashes
-	kill   context.CancelFunc
-	unplug func() // cuts its connections to ZooKeeper, if it has any
-	calls  chan *call
-	done   chan struct{}
-	err    error    // why the part ended early; set before done is closed
-	holds  sync.Map // the names of the Redis locks that it believes it holds
+	Ctx        context.Context // ends when the actor crashes
+	cancel     context.CancelFunc
+	disconnect func() // cuts its connections to ZooKeeper, if it has any
+	calls      chan *pendingCall
+	done       chan struct{}
+	err        error // why the program ended early; set before done is closed
+	client     *tap.Client
 
-	// The rest is the stage's, which runs on one goroutine.
+	// The rest is the scheduler's, which runs on one goroutine.
 	started      bool
-	startedAfter time.Duration // from when the stage began
-	next         *call         // waiting to be let go
-	inFlight     *call         // sent, and waiting in the database for a lock
+	startedAfter time.Duration // from when the run began
+	next         *pendingCall  // waiting to be let go
+	inFlight     *pendingCall  // sent, and waiting in the database for a lock
 	blocked      func() bool   // nil unless its last command was refused a lock
 	blockedSince time.Time
 	holdsRows    bool
 }
 
-// A call is a command on its way to a server.
-type call struct {
-	kind      kind
-	command   string
-	lock      string // the lock that it is about
-	locksRows bool   // it takes the database's own locks
-
+// A pendingCall is a command that waits for its turn.
+type pendingCall struct {
+	tap.Call
 	proceed chan struct{}
-	replied chan reply
+	replied chan tap.Reply
 }
 
-// A reply is what the server answered.
-type reply struct {
-	result  string
-	refused bool
-	unseen  bool        // the command is about to be sent again, and that will be the step
-	blocked func() bool // for a wait that [State] does not show
-}
-
-// perform waits for the actor's turn, and then sends the command. After a crash it sends nothing.
-func (a *actor) perform(c call, send func() reply) error {
-	if !a.stage.live.Load() {
+// intercept waits for the actor's turn, and then sends the command. After a crash it sends nothing.
+func (a *Actor) intercept(call tap.Call, send func() tap.Reply) error {
+	if !a.Scheduler.live.Load() {
 		send()
 		return nil
 	}
-	c.proceed, c.replied = make(chan struct{}), make(chan reply, 1)
+	c := pendingCall{call, make(chan struct{}), make(chan tap.Reply, 1)}
 	select {
 	case a.calls <- &c:
-	case <-a.ctx.Done():
-		return errCrashed
+	case <-a.Ctx.Done():
+		return tap.ErrCrashed
 	}
 	select {
 	case <-c.proceed:
 		c.replied <- send()
 		return nil
-	case <-a.ctx.Done():
-		return errCrashed
+	case <-a.Ctx.Done():
+		return tap.ErrCrashed
 	}
 }
 
-// note makes a step of something that involves no server.
-func (a *actor) note(k kind, command, result string) {
-	must(a.perform(call{kind: k, command: command}, func() reply { return reply{result: result} }))
+// Note makes a step of something that involves no server.
+func (a *Actor) Note(k tap.Kind, command, result string) {
+	Must(a.intercept(tap.Call{Kind: k, Command: command}, func() tap.Reply { return tap.Reply{Result: result} }))
 }
 
-// tell answers the actor's caller.
-func (a *actor) tell(what string) { a.note(answer, "answer", what) }
+// Tell answers the actor's caller.
+func (a *Actor) Tell(what string) { a.Note(tap.Answer, "answer", what) }
 
-func (a *actor) start() {
-	a.started, a.startedAfter = true, time.Since(a.stage.began)
-	code := a.mistake
-	if a.stage.side == theFix {
-		code = a.fix
+func (a *Actor) start() {
+	a.started, a.startedAfter = true, time.Since(a.Scheduler.began)
+	code := a.Mistake
+	if a.Scheduler.Side == Fixed {
+		code = a.Fix
 	}
 	go func() {
 		defer close(a.done)
 		a.err = try(func() {
 			if outcome := code(a); outcome != "" {
-				a.tell(outcome)
+				a.Tell(outcome)
 			}
 		})
 	}()
 }
 
 // stop crashes the actor, and returns when the servers have rolled back what it left open.
-func (a *actor) stop() {
-	a.kill()
+func (a *Actor) stop() {
+	a.cancel()
 	if a.started {
 		<-a.done
 	}
 	a.next, a.blocked, a.holdsRows = nil, nil, false
+}
+
+// renewed keeps a watchdog's renewal until the scheduler next lets time pass.
+func (a *Actor) renewed(c tap.Call, r tap.Reply) {
+	select {
+	case a.Scheduler.renewals <- Step{Actor: a.Name, Command: c.Command, Result: r.Result, Kind: c.Kind, Refused: r.Refused}:
+	default:
+	}
 }

@@ -6,56 +6,60 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"lockstock/internal/teach/lab/tap"
 )
 
-const glance = 10 * time.Millisecond
+// PollInterval is the pause between two looks at something that is awaited.
+const PollInterval = 10 * time.Millisecond
 
-// outliveLeases lets a whole lease pass while every actor stands still, its watchdog included.
+// ExpireLeases lets a whole lease pass while every actor stands still, its watchdog included.
 // Rather than wait, it brings each expiry forward on the server. A lock that has none is left as it is.
-func (s *stage) outliveLeases() {
-	for _, held := range s.run.now().Locks {
+func (s *Scheduler) ExpireLeases() {
+	for _, held := range s.Run.Now().Locks {
 		switch {
-		case held.Expires && held.Where == inRedis:
-			must(s.house.Redis.PExpire(s.ctx, s.lockKey(held.Name), 0).Err())
-		case held.Expires && held.Where == inLockTable:
-			must(s.db().Exec("UPDATE {locks} SET expires_at_ms = {now_ms} WHERE name = ?", lockName(held.Name)).Error)
+		case held.Expires && held.Where == InRedis:
+			Must(s.Control.Redis.PExpire(s.Ctx, s.LockKey(held.Name), 0).Err())
+		case held.Expires && held.Where == InLockTable:
+			Must(s.DB().Exec("UPDATE {locks} SET expires_at_ms = {now_ms} WHERE name = ?", tap.LockName(held.Name)).Error)
 		}
 	}
-	s.recordExpiry(s.leasePasses(), s.run.now())
+	s.RecordExpiry(s.leasePasses(), s.Run.Now())
 }
 
-func (s *stage) leasePasses() string { return fmt.Sprint(s.scratch.Options.LockTTL, " pass") }
+func (s *Scheduler) leasePasses() string { return fmt.Sprint(s.Scratch.Options.LockTTL, " pass") }
 
-// workFor lets real time pass, in which the actors stand still and their watchdogs do not.
-func (s *stage) workFor(d time.Duration, what string) {
-	before, until, awake := s.run.now(), time.Now().Add(d), time.Now()
-	s.waitUntil(func() bool {
-		if time.Since(awake) > s.scratch.Options.LockTTL/3 {
-			must(errTooSlow) // the whole process stalled, and the watchdogs with it
+// WorkFor lets real time pass, in which the actors stand still and their watchdogs do not.
+func (s *Scheduler) WorkFor(d time.Duration, what string) {
+	before, until, awake := s.Run.Now(), time.Now().Add(d), time.Now()
+	s.WaitUntil(func() bool {
+		if time.Since(awake) > s.Scratch.Options.LockTTL/3 {
+			Must(ErrTooSlow) // the whole process stalled, and the watchdogs with it
 		}
 		for len(s.renewals) > 0 {
-			s.record(<-s.renewals)
+			s.Record(<-s.renewals)
 		}
 		awake = time.Now()
 		return awake.After(until)
 	})
-	s.recordExpiry(what, before)
+	s.RecordExpiry(what, before)
 }
 
-// waitUntil waits for a server's own clock.
-func (s *stage) waitUntil(come func() bool) {
+// WaitUntil waits for a server's own clock.
+func (s *Scheduler) WaitUntil(done func() bool) {
 	start := time.Now()
-	for ; !come(); time.Sleep(glance) {
-		must(s.ctx.Err())
-		if time.Since(start) > maxSilence {
-			must(errors.New("a server's timer has not fired"))
+	for ; !done(); time.Sleep(PollInterval) {
+		Must(s.Ctx.Err())
+		if time.Since(start) > MaxSilence {
+			Must(errors.New("a server's timer has not fired"))
 		}
 	}
 	s.began = s.began.Add(time.Since(start))
 }
 
-func (s *stage) recordExpiry(what string, before State) {
-	step := s.record(Step{Actor: Clock, Command: what, kind: expiry})
+// RecordExpiry makes a step of time that has passed, and says which locks ended in it.
+func (s *Scheduler) RecordExpiry(what string, before State) {
+	step := s.Record(Step{Actor: Clock, Command: what, Kind: tap.Expiry})
 	var ended []string
 	for _, held := range before.Locks {
 		if !slices.Contains(step.State.Locks, held) {
@@ -63,7 +67,7 @@ func (s *stage) recordExpiry(what string, before State) {
 		}
 	}
 	step.Result = strings.Join(ended, "; ")
-	if step.refused = len(ended) == 0; step.refused {
+	if step.Refused = len(ended) == 0; step.Refused {
 		step.Result = "no lock expires"
 	}
 }

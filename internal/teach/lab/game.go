@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lockstock/internal/config"
+	"lockstock/internal/teach/lab/tap"
 )
 
 // MaxMoves is more than any game can last.
@@ -14,36 +15,52 @@ const MaxMoves = 32
 // A turn is a move that was made, and the kind of command that it came to.
 type turn struct {
 	actor string
-	kind  kind
+	Kind  tap.Kind
 }
 
 // Play runs the reader's schedule on the mistake, from the start and on fresh data. Each entry names who moves next.
 // Once the game is over, it also runs the schedule on the fix.
-func (l Lesson) Play(ctx context.Context, settings config.Settings, schedule []string) (Game, error) {
+func (l Lesson) Play(ctx context.Context, settings config.Settings, schedule []string) (game Game, err error) {
 	if err := l.checkSchedule(schedule); err != nil {
 		return Game{}, err
 	}
-	var game Game
-	var turns []turn
-	err := l.inTheatre(ctx, settings, func(t theatre) {
-		game.Broken = t.perform(theMistake, func(s *stage) {
-			turns = nil
-			for i, name := range schedule {
-				if !slices.ContainsFunc(s.moves(), func(m Move) bool { return m.Actor == name && !m.Blocked }) {
-					must(fmt.Errorf("%w: %s cannot make move %d", ErrBadSchedule, name, i+1))
+	err = l.InSandbox(ctx, settings, func(b Sandbox) (err error) {
+		game, err = b.Play(func(turn int, _ []Move) string {
+			if turn < len(schedule) {
+				return schedule[turn]
+			}
+			return ""
+		})
+		return err
+	})
+	return game, err
+}
+
+// A Chooser names who makes a move, or returns "" to stop. It is asked again from turn 0 if a run is discarded.
+type Chooser func(turn int, moves []Move) (actor string)
+
+// Play is [Lesson.Play] for a caller that chooses as the game goes, or plays many games.
+func (b Sandbox) Play(choose Chooser) (game Game, err error) {
+	err = try(func() {
+		var turns []turn
+		game.Broken = b.run(Broken, func(s *Scheduler) {
+			for turns = nil; ; {
+				game.Moves = s.moves()
+				name := choose(len(turns), game.Moves)
+				if name == "" {
+					return
+				}
+				if !slices.ContainsFunc(game.Moves, func(m Move) bool { return m.Actor == name && !m.Blocked }) {
+					Must(fmt.Errorf("%w: %s cannot make move %d", ErrBadSchedule, name, len(turns)+1))
 				}
 				turns = append(turns, turn{name, s.takeTurn(name)})
 			}
-			game.Moves = s.moves()
 		})
 		if game.Over = len(game.Moves) == 0; game.Over {
-			game.Fixed = new(t.perform(theFix, func(s *stage) { s.replay(turns) }, (*stage).finishAll))
+			game.Fixed = new(b.run(Fixed, func(s *Scheduler) { s.replay(turns) }, (*Scheduler).finishAll))
 		}
 	})
-	if err != nil {
-		return Game{}, err
-	}
-	return game, nil
+	return game, err
 }
 
 func (l Lesson) checkSchedule(schedule []string) error {
@@ -54,7 +71,7 @@ func (l Lesson) checkSchedule(schedule []string) error {
 		return fmt.Errorf("%w: it has more than %d moves", ErrBadSchedule, MaxMoves)
 	}
 	for _, name := range schedule {
-		if name != Clock && !slices.ContainsFunc(l.cast, func(r role) bool { return r.Name == name }) {
+		if name != Clock && !slices.ContainsFunc(l.Roles, func(r Role) bool { return r.Name == name }) {
 			return fmt.Errorf("%w: %s has no actor %.40q", ErrBadSchedule, l.ID, name)
 		}
 	}
@@ -62,55 +79,64 @@ func (l Lesson) checkSchedule(schedule []string) error {
 }
 
 // moves lists what each actor would do next, or nothing once the harm is done or everyone has finished.
-func (s *stage) moves() []Move {
+func (s *Scheduler) moves() []Move {
 	moves := []Move{}
-	if _, holds := s.lesson.condition.check(s.run); !holds {
+	if _, holds := s.lesson.Condition.Check(s.Run); !holds {
 		return moves
 	}
 	for _, a := range s.actors {
 		if s.isBlocked(a) {
-			moves = append(moves, Move{Actor: a.Name, Command: s.run.lastStepOf(a.Name).Command, Blocked: true})
+			moves = append(moves, Move{Actor: a.Name, Command: s.Run.LastStepOf(a.Name).Command, Blocked: true})
 		} else if next := s.nextCall(a); next != nil {
-			moves = append(moves, Move{Actor: a.Name, Command: s.abridge(next.command)})
+			moves = append(moves, Move{Actor: a.Name, Command: s.Abridge(next.Command)})
 		}
 	}
-	if len(moves) > 0 && slices.ContainsFunc(s.run.now().Locks, func(l Lock) bool { return l.Expires }) {
+	if len(moves) > 0 && slices.ContainsFunc(s.Run.Now().Locks, func(l Lock) bool { return l.Expires }) {
 		moves = append(moves, Move{Actor: Clock, Command: s.leasePasses()})
 	}
 	return moves
 }
 
 // takeTurn moves an actor through its next command that another could come between.
-func (s *stage) takeTurn(name string) kind {
+func (s *Scheduler) takeTurn(name string) tap.Kind {
 	if name == Clock {
-		s.outliveLeases()
-		return expiry
+		s.ExpireLeases()
+		return tap.Expiry
 	}
 	a := s.actor(name)
-	s.advance(a, func(step Step) bool { return step.kind.isMove() })
-	made := s.run.lastStepOf(name).kind
+	s.advance(a, func(step Step) bool { return isMove(step.Kind) })
+	made := s.Run.LastStepOf(name).Kind
 	s.followThrough(a)
 	return made
 }
 
 // replay brings each actor to the same point in its work as the reader did, as far as the guards let it.
 // The fix sends other commands than the mistake, so turns are matched by their kind and not by their number.
-func (s *stage) replay(turns []turn) {
+func (s *Scheduler) replay(turns []turn) {
 	for _, t := range turns {
 		switch {
 		case t.actor == Clock:
-			s.outliveLeases()
-		case t.kind == checkOwner: // in the fix, that is a part of unlock
-		case !slices.ContainsFunc(s.run.Steps, by(t.actor, did(t.kind))):
-			s.through(t.actor, t.kind)
+			s.ExpireLeases()
+		case t.Kind == tap.CheckOwner: // in the fix, that is a part of unlock
+		case !slices.ContainsFunc(s.Run.Steps, func(step Step) bool { return step.Actor == t.actor && step.Did(t.Kind) }):
+			s.Through(t.actor, t.Kind)
 			s.followThrough(s.actor(t.actor))
 		}
 	}
 }
 
 // followThrough sends the commands that merely complete a move, such as an INSERT and its COMMIT.
-func (s *stage) followThrough(a *actor) {
-	for s.canMove(a) && s.nextCall(a).kind.completesMove() {
+func (s *Scheduler) followThrough(a *Actor) {
+	for s.canMove(a) && completesMove(s.nextCall(a).Kind) {
 		s.step(a)
 	}
+}
+
+// isMove reports whether the scheduler of a game gets to choose after this kind of command.
+func isMove(k tap.Kind) bool {
+	return k == tap.Read || k == tap.Write || k == tap.ReadOrder || k == tap.CloseOrder || k == tap.TakeLock || k == tap.CheckOwner || k == tap.Unlock
+}
+
+func completesMove(k tap.Kind) bool {
+	return k == tap.Other || k == tap.Commit || k == tap.Rollback || k == tap.Answer
 }

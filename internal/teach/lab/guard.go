@@ -2,24 +2,24 @@ package lab
 
 import (
 	"slices"
-	"strings"
+
+	"lockstock/internal/teach/lab/tap"
 )
 
-// A guard is a protection, and the signs by which a trace shows it at work, in the order in which they come.
+// A Guard is a protection, and the signs by which a trace shows it at work, in the order in which they come.
 // A fix that holds by luck, or thanks to some other protection, does not show them.
-type guard struct {
-	name  string
-	signs []sign
+type Guard struct {
+	Name  string
+	Signs []Sign
 }
 
-type sign func(Step) bool
-
-func stoppedBy(name string, signs ...sign) []guard { return []guard{{name, signs}} }
+// A Sign matches a step.
+type Sign func(Step) bool
 
 // find returns the step that shows the last sign.
-func (g guard) find(steps []Step) (at int, acted bool) {
+func (g Guard) find(steps []Step) (at int, acted bool) {
 	at = -1
-	for _, s := range g.signs {
+	for _, s := range g.Signs {
 		i := slices.IndexFunc(steps[at+1:], s)
 		if i < 0 {
 			return 0, false
@@ -29,28 +29,5 @@ func (g guard) find(steps []Step) (at int, acted bool) {
 	return at, true
 }
 
-// did matches a command of a kind. Asking for a lock counts only when it is granted.
-func did(k kind) sign {
-	return func(s Step) bool { return s.kind == k && (k != takeLock || !s.refused) }
-}
-
-func refused(k kind) sign  { return func(s Step) bool { return s.kind == k && s.refused } }
-func accepted(k kind) sign { return func(s Step) bool { return s.kind == k && !s.refused } }
-func told(what string) sign {
-	return func(s Step) bool { return s.kind == answer && s.Result == what }
-}
-
-func by(actor string, also sign) sign {
-	return func(s Step) bool { return s.Actor == actor && also(s) }
-}
-
-func saying(words string, also sign) sign {
-	return func(s Step) bool { return strings.Contains(s.Command, words) && also(s) }
-}
-
-// keptOut matches an actor who is made to wait while a lock is held in that place.
-func keptOut(where string) sign {
-	return func(s Step) bool {
-		return s.Blocked && slices.ContainsFunc(s.State.Locks, func(l Lock) bool { return l.Where == where })
-	}
-}
+// Did reports whether the step is a command of a kind. Asking for a lock counts only when it is granted.
+func (s Step) Did(k tap.Kind) bool { return s.Kind == k && (k != tap.TakeLock || !s.Refused) }

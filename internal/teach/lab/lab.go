@@ -5,92 +5,53 @@
 // busy the machine is. The verdict is computed from what the servers then hold.
 //
 // Everything happens in a scratch shop, which is removed however the run ends. A run that the machine
-// slowed enough for one of the service's own timeouts to matter is thrown away, and made again.
+// slowed enough for one of the service's own timeouts to matter is discarded, and made again.
 //
-// To add a lesson, copy a lesson_*.go file and name it in [Lessons].
+// This package is the engine. Package tap intercepts the commands, and package lessons holds the lessons.
 package lab
 
 import (
 	"errors"
-	"fmt"
-	"strings"
+	"io/fs"
 	"time"
 )
 
-// Lessons lists the lessons in the order in which to take them.
-func Lessons() []Lesson {
-	return []Lesson{
-		noLock(),
-		transactionOnly(),
-		processMutex(),
-		weakCondition(),
-		staleSnapshot(),
-		setnxExpire(),
-		wrongUnlock(),
-		reentrancy(),
-		slowHolder(),
-		pausedHolder(),
-		unlockBeforeCommit(),
-		lockRowCrash(),
-		lockOrder(),
-		zookeeperHerd(),
-		doubleSubmit(),
-		partialCart(),
-		preDeduct(),
-		lostMessage(),
-		payVsCancel(),
-		ttlHeadOfLine(),
-	}
-}
-
 // The ways in which a caller can ask for the wrong thing.
 var (
-	ErrUnknownLesson = errors.New("there is no such lesson")
-	ErrBadStrategy   = errors.New("cannot use that strategy")
-	ErrBadSchedule   = errors.New("cannot play that schedule")
+	ErrBadStrategy = errors.New("cannot use that strategy")
+	ErrBadSchedule = errors.New("cannot play that schedule")
 )
-
-// Find returns a lesson by its ID. Its error lists them all.
-func Find(id string) (Lesson, error) {
-	var ids []string
-	for _, lesson := range Lessons() {
-		if lesson.ID == id {
-			return lesson, nil
-		}
-		ids = append(ids, lesson.ID)
-	}
-	return Lesson{}, fmt.Errorf("%w as %.40q: choose from %s", ErrUnknownLesson, id, strings.Join(ids, ", "))
-}
 
 // Lesson is one mistake and its fix. Its prose is plain text.
 type Lesson struct {
-	ID       string `json:"id"`
-	Title    string `json:"title"`
-	Term     string `json:"term,omitzero"` // in English and in Chinese
-	Question string `json:"question"`
-	Mistake  string `json:"mistake"`
-	Harm     string `json:"harm"`
-	Fix      string `json:"fix"`
-	Why      string `json:"why"`
-	Cost     string `json:"cost"`
+	ID       string
+	Title    string
+	Term     string // in English and in Chinese
+	Question string
+	Mistake  string
+	Harm     string
+	Fix      string
+	Why      string
+	Cost     string
 
-	Needs       Server `json:"needs,omitzero"`
-	Playable    bool   `json:"playable"`     // the reader can be the scheduler
-	AnyStrategy bool   `json:"any_strategy"` // the reader can choose the fix
+	Needs       Server
+	Playable    bool // the reader can be the scheduler
+	AnyStrategy bool // the reader can choose the fix
 
-	stock     units
-	prepare   func(*stage) // anything else that the story starts with
-	cast      []role
-	schedule  func(*stage) // whoever can still move afterwards runs to the end
-	condition condition
+	Stock     Units
+	Setup     func(*Scheduler) // anything else that the story starts with
+	Roles     []Role
+	Schedule  func(*Scheduler) // whoever can still move afterwards runs to the end
+	Condition Condition
 
-	strategy string  // the one that the fix runs with, if not the default
-	guards   []guard // one of them must be seen to act in the fixed run
-	source   declaration
+	Strategy   string  // the one that the fix runs with, if not the default
+	Guards     []Guard // one of them must be seen to act in the fixed run
+	Recordings fs.FS   // of real runs, for a lesson that needs a server
+	FixCode    Declaration
 
-	lease     time.Duration // of a lock, if not usualLease
-	notes     func(*stage) []string
-	unhurried bool // it waits for a server's own timers, and none of the shop's is running
+	Lease          time.Duration // of a lock, if not UsualLease
+	Notes          func(*Scheduler) []string
+	WaitsForTimers bool // it waits for a server's own timers, and none of the shop's is running
 }
 
 // Server is one that no embedded engine can stand in for.
@@ -103,5 +64,5 @@ const (
 	ZooKeeper Server = "ZooKeeper"
 )
 
-// units are counts by SKU.
-type units map[string]int64
+// Units are counts by SKU.
+type Units map[string]int64

@@ -1,17 +1,19 @@
 package lab
 
 // A lesson should read as its story, so its code does not pass errors up by hand.
-// An error unwinds from must to the nearest try, and never leaves the package as a panic.
+// An error unwinds from Must to the nearest try, and never leaves the package as a panic.
 type failure struct{ error }
 
-func must(err error) {
+// Must ends the run, or the actor's program, with the error.
+func Must(err error) {
 	if err != nil {
 		panic(failure{err})
 	}
 }
 
-func got[T any](value T, err error) T {
-	must(err)
+// Get is [Must] for a call that returns a value.
+func Get[T any](value T, err error) T {
+	Must(err)
 	return value
 }
 

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,76 +9,67 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"
-	"lockstock/internal/platform/lock/redislock"
+	"lockstock/internal/teach/lab/tap"
 )
 
 // Where a lock can be, and what the database's own are called.
 const (
-	inRedis     = "Redis"
-	inLockTable = "lock table"
-	inZooKeeper = "ZooKeeper"
+	InRedis     = "Redis"
+	InLockTable = "lock table"
+	InZooKeeper = "ZooKeeper"
 	inMemory    = "memory"
 
 	rowLock      = "row "
 	databaseLock = "database"
 )
 
-// lockName is what the service calls the lock on a SKU.
-func lockName(sku string) string { return "sku:" + sku }
-
-func (s *stage) lockKey(sku string) string {
-	return redislock.Key(s.scratch.Options.Namespace, lockName(sku))
-}
-
 // observe asks the servers, while every actor stands still.
-func (s *stage) observe() State {
+func (s *Scheduler) observe() State {
 	state := State{Stock: []Stock{}, Locks: []Lock{}, Orders: []Order{}}
-	must(s.db().Raw("SELECT sku, available, reserved, sold, version FROM " + s.stockTable + " ORDER BY sku").Scan(&state.Stock).Error)
-	must(s.db().Raw(`SELECT o.order_no AS no, buyer, status, sku, quantity
+	Must(s.DB().Raw("SELECT sku, available, reserved, sold, version FROM " + s.StockTable + " ORDER BY sku").Scan(&state.Stock).Error)
+	Must(s.DB().Raw(`SELECT o.order_no AS no, buyer, status, sku, quantity
 		FROM {orders} o JOIN {order_items} i ON i.order_no = o.order_no ORDER BY buyer, o.order_no, line`).Scan(&state.Orders).Error)
 	for i, order := range state.Orders {
-		state.Orders[i].No = s.alias(order.No)
+		state.Orders[i].No = s.Alias(order.No)
 	}
 	for _, find := range []func() []Lock{s.mutexLocks, s.redisLocks, s.tableLocks, s.zookeeperLocks, s.databaseLocks} {
 		state.Locks = append(state.Locks, find()...)
 	}
-	if s.lesson.notes != nil {
-		state.Notes = s.lesson.notes(s)
+	if s.lesson.Notes != nil {
+		state.Notes = s.lesson.Notes(s)
 	}
 	return state
 }
 
-func (s *stage) skus() []string { return slices.Sorted(maps.Keys(s.lesson.stock)) }
-
-func (s *stage) redisLocks() (locks []Lock) {
-	for _, sku := range s.skus() {
-		owner, err := s.house.Redis.Get(s.ctx, s.lockKey(sku)).Result()
+func (s *Scheduler) redisLocks() (locks []Lock) {
+	for _, sku := range s.SKUs {
+		owner, err := s.Control.Redis.Get(s.Ctx, s.LockKey(sku)).Result()
 		if errors.Is(err, redis.Nil) {
 			continue
 		}
-		must(err)
+		Must(err)
 		const never = -1
-		expires := got(s.house.Redis.PTTL(s.ctx, s.lockKey(sku)).Result()) != never
-		locks = append(locks, Lock{Name: sku, Where: inRedis, Holder: s.alias(owner), Expires: expires})
+		expires := Get(s.Control.Redis.PTTL(s.Ctx, s.LockKey(sku)).Result()) != never
+		locks = append(locks, Lock{Name: sku, Where: InRedis, Holder: s.Alias(owner), Expires: expires})
 	}
 	return locks
 }
 
-func (s *stage) tableLocks() (locks []Lock) {
-	if s.lesson.strategy != "lockrow" {
+func (s *Scheduler) tableLocks() (locks []Lock) {
+	if s.lesson.Strategy != "lockrow" {
 		return nil
 	}
-	must(s.db().Raw(`SELECT name, owner AS holder, expires_at_ms > 0 AS expires FROM {locks}
+	Must(s.DB().Raw(`SELECT name, owner AS holder, expires_at_ms > 0 AS expires FROM {locks}
 		WHERE owner <> '' AND (expires_at_ms = 0 OR expires_at_ms > {now_ms}) ORDER BY name`).Scan(&locks).Error)
 	for i, l := range locks {
-		locks[i] = Lock{Name: strings.TrimPrefix(l.Name, lockName("")), Where: inLockTable, Holder: s.alias(l.Holder), Expires: l.Expires}
+		locks[i] = Lock{Name: strings.TrimPrefix(l.Name, tap.LockName("")), Where: InLockTable, Holder: s.Alias(l.Holder), Expires: l.Expires}
 	}
 	return locks
 }
 
 // databaseLocks finds what an open transaction holds by trying to take it, without waiting.
-func (s *stage) databaseLocks() (locks []Lock) {
-	i := slices.IndexFunc(s.actors, func(a *actor) bool { return a.holdsRows })
+func (s *Scheduler) databaseLocks() (locks []Lock) {
+	i := slices.IndexFunc(s.actors, func(a *Actor) bool { return a.holdsRows })
 	if i < 0 {
 		return nil
 	}
@@ -91,8 +81,8 @@ func (s *stage) databaseLocks() (locks []Lock) {
 		return locks
 	}
 	var free []string
-	must(s.db().Raw("SELECT sku FROM " + s.stockTable + " {skip_locked}").Scan(&free).Error)
-	for _, sku := range s.skus() {
+	Must(s.DB().Raw("SELECT sku FROM " + s.StockTable + " {skip_locked}").Scan(&free).Error)
+	for _, sku := range s.SKUs {
 		if !slices.Contains(free, sku) {
 			locks = append(locks, Lock{Name: rowLock + sku, Where: string(MySQL), Holder: holder})
 		}
@@ -100,17 +90,18 @@ func (s *stage) databaseLocks() (locks []Lock) {
 	return locks
 }
 
-func (s *stage) sqliteIsLocked() bool {
-	must(s.db().Exec("PRAGMA busy_timeout = 0").Error)
-	err := s.db().Transaction(func(*gorm.DB) error { return nil })
+func (s *Scheduler) sqliteIsLocked() bool {
+	Must(s.DB().Exec("PRAGMA busy_timeout = 0").Error)
+	err := s.DB().Transaction(func(*gorm.DB) error { return nil })
 	if database.IsBlocked(err) {
 		return true
 	}
-	must(err)
+	Must(err)
 	return false
 }
 
-func (state State) lock(name string) (Lock, bool) {
+// Lock finds a held lock by its name.
+func (state State) Lock(name string) (Lock, bool) {
 	i := slices.IndexFunc(state.Locks, func(l Lock) bool { return l.Name == name })
 	if i < 0 {
 		return Lock{}, false

@@ -1,25 +1,20 @@
 package lab
 
 import (
-	"embed"
 	"encoding/json"
+	"io/fs"
 )
 
-// recordings are real runs of the lessons that need a server. A test holds them against new runs,
-// and writes them anew when given -update.
-//
-//go:embed recorded/*.json
-var recordings embed.FS
-
-func recordingFile(id, strategy string) string {
+// RecordingFile names the recording of a lesson among its [Lesson.Recordings]. The strategy is usually empty.
+func RecordingFile(id, strategy string) string {
 	if strategy != "" {
 		id += "." + strategy
 	}
 	return "recorded/" + id + ".json"
 }
 
-func recording(id, strategy string) (result Result, err error) {
-	text, err := recordings.ReadFile(recordingFile(id, strategy))
+func (l Lesson) recording(strategy string) (result Result, err error) {
+	text, err := fs.ReadFile(l.Recordings, RecordingFile(l.ID, strategy))
 	if err == nil {
 		err = json.Unmarshal(text, &result)
 	}

@@ -1,5 +1,7 @@
 package lab
 
+import "lockstock/internal/teach/lab/tap"
+
 // Result is a lesson's one schedule, run on the mistake and on the fix.
 type Result struct {
 	ID       string `json:"id"`
@@ -24,13 +26,13 @@ type Run struct {
 	Finding   string `json:"finding"`
 	Guard     string `json:"guard,omitzero"` // what stopped the harm, if anything had to
 
-	Actors []Actor `json:"actors"`
-	Start  State   `json:"start"`
-	Steps  []Step  `json:"steps"`
+	Actors []ActorInfo `json:"actors"`
+	Start  State       `json:"start"`
+	Steps  []Step      `json:"steps"`
 }
 
-// Actor is someone who sends commands.
-type Actor struct {
+// ActorInfo is someone who sends commands.
+type ActorInfo struct {
 	Name string `json:"name"`
 	Role string `json:"role"` // such as "buys 1 mug"
 	Lane int    `json:"lane"` // 0 or 1; several actors can share one
@@ -49,9 +51,9 @@ type Step struct {
 	Guarded bool   `json:"guarded,omitzero"` // the guard acts here
 	State   State  `json:"state"`            // after the step
 
-	kind    kind
-	refused bool
-	lock    string // the lock that was asked for or given up
+	Kind    tap.Kind `json:"-"`
+	Refused bool     `json:"-"`
+	Lock    string   `json:"-"` // the lock that was asked for or given up
 }
 
 // State is what the servers hold, as someone outside every transaction sees it.

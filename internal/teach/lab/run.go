@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lockstock/internal/config"
+	"lockstock/internal/teach/lab/tap"
 	"lockstock/internal/teach/scratch"
 )
 
@@ -21,20 +22,21 @@ func (l Lesson) Run(ctx context.Context, settings config.Settings, strategy stri
 	}
 	result := Result{ID: l.ID}
 	if advice := l.Needs.missingFrom(settings); advice != "" {
-		result, err = recording(l.ID, strategy)
+		result, err = l.recording(strategy)
 		result.Recorded, result.Skipped = true, advice
 	} else {
-		err = l.inTheatre(ctx, settings, func(t theatre) {
-			result.Engines = t.engines()
-			result.Broken = t.perform(theMistake, l.schedule, (*stage).finishAll)
-			result.Fixed = t.perform(theFix, l.schedule, (*stage).finishAll)
+		err = l.InSandbox(ctx, settings, func(b Sandbox) error {
+			result.Engines = b.engines()
+			result.Broken = b.run(Broken, l.Schedule, (*Scheduler).finishAll)
+			result.Fixed = b.run(Fixed, l.Schedule, (*Scheduler).finishAll)
+			return nil
 		})
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	if l.AnyStrategy {
-		result.Strategy = l.strategy
+		result.Strategy = l.Strategy
 	}
 	result.Source, err = l.Source()
 	return result, err
@@ -51,7 +53,7 @@ func (l Lesson) withStrategy(strategy string) (Lesson, error) {
 	case strategy == "zookeeper":
 		l.Needs = ZooKeeper
 	}
-	l.strategy, l.source = strategy, sourceOfStrategy(strategy)
+	l.Strategy, l.FixCode = strategy, SourceOfStrategy(strategy)
 	return l, nil
 }
 
@@ -73,22 +75,24 @@ func (server Server) missingFrom(settings config.Settings) string {
 		fmt.Sprintf(`scripts/stack up %s && eval "$(scripts/stack env %[1]s)"`, name)
 }
 
-// A theatre is a scratch shop in which one lesson can be performed several times.
-type theatre struct {
-	ctx     context.Context
+// A Sandbox is a scratch shop in which one lesson can be run several times.
+type Sandbox struct {
+	Ctx     context.Context
 	lesson  Lesson
-	scratch *scratch.Shop
+	Scratch *scratch.Shop
 }
 
-// A side is which code the actors run.
-type side int
+// A Side is which code the actors run.
+type Side int
 
+// The mistake, and the fix.
 const (
-	theMistake side = iota
-	theFix
+	Broken Side = iota
+	Fixed
 )
 
-func (l Lesson) inTheatre(ctx context.Context, settings config.Settings, work func(theatre)) error {
+// InSandbox makes a scratch shop for the work, and removes it afterwards.
+func (l Lesson) InSandbox(ctx context.Context, settings config.Settings, work func(Sandbox) error) error {
 	if l.Needs != RabbitMQ {
 		settings.AMQPURL = "" // the outbox then delivers by itself
 	}
@@ -96,17 +100,17 @@ func (l Lesson) inTheatre(ctx context.Context, settings config.Settings, work fu
 		settings.ZooKeeper = nil
 	}
 	settings.Strategy = config.Defaults().Strategy
-	settings.LockTTL = cmp.Or(l.lease, usualLease)
+	settings.LockTTL = cmp.Or(l.Lease, UsualLease)
 	settings.BatchMax = 1
 	settings.OrderTimeout = 0 // an order is due at once, and is cancelled only where a lesson sees to it
-	room, err := scratch.New(settings)
+	shop, err := scratch.New(settings)
 	if err != nil {
 		return err
 	}
-	err = try(func() { work(theatre{ctx, l, room}) })
+	err = try(func() { Must(work(Sandbox{ctx, l, shop})) })
 	// A server that cannot be reached fails both, and once is enough to say so.
-	if failed := room.Remove(); failed != nil && (err == nil || ctx.Err() != nil) {
-		err = fmt.Errorf("cannot remove the scratch shop %s: %w", room.Options.Namespace, failed)
+	if failed := shop.Remove(); failed != nil && (err == nil || ctx.Err() != nil) {
+		err = fmt.Errorf("cannot remove the scratch shop %s: %w", shop.Options.Namespace, failed)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", l.ID, err)
@@ -114,15 +118,15 @@ func (l Lesson) inTheatre(ctx context.Context, settings config.Settings, work fu
 	return nil
 }
 
-func (t theatre) engines() string {
+func (b Sandbox) engines() string {
 	database, redis := "MySQL", "Redis"
-	if t.scratch.Options.SQLitePath != "" {
+	if b.Scratch.Options.SQLitePath != "" {
 		database = "SQLite"
 	}
-	if t.scratch.Embedded != nil {
+	if b.Scratch.Embedded != nil {
 		redis = "an embedded Redis"
 	}
-	switch needs := t.lesson.Needs; needs {
+	switch needs := b.lesson.Needs; needs {
 	case RabbitMQ:
 		return string(needs)
 	case ZooKeeper:
@@ -131,40 +135,40 @@ func (t theatre) engines() string {
 	return database + " and " + redis
 }
 
-// perform directs the actors on fresh data, and judges what came of it.
-func (t theatre) perform(code side, directions ...func(*stage)) Run {
-	const maxTakes = 8
-	for take := 1; ; take++ {
-		s := &stage{theatre: t, side: code}
+// run runs the actors on fresh data, and judges the outcome.
+func (b Sandbox) run(code Side, schedules ...func(*Scheduler)) Run {
+	const maxAttempts = 8
+	for attempt := 1; ; attempt++ {
+		s := &Scheduler{Sandbox: b, Side: code}
 		err := try(func() {
 			s.open()
-			for _, direct := range directions {
-				direct(s)
+			for _, schedule := range schedules {
+				schedule(s)
 			}
 		})
 		err = errors.Join(err, s.close())
-		if !errors.Is(err, errTooSlow) || take == maxTakes {
-			must(err)
-			return t.lesson.judge(s.run, code)
+		if !errors.Is(err, ErrTooSlow) || attempt == maxAttempts {
+			Must(err)
+			return b.lesson.judge(s.Run, code)
 		}
 	}
 }
 
 // judge marks the step at which it went wrong, or the one at which a guard acted.
-func (l Lesson) judge(run Run, code side) Run {
-	finding, holds := l.condition.check(run)
-	run.Condition, run.Finding, run.Violated = l.condition.rule, finding, !holds
+func (l Lesson) judge(run Run, code Side) Run {
+	finding, holds := l.Condition.Check(run)
+	run.Condition, run.Finding, run.Violated = l.Condition.Rule, finding, !holds
 	for i, soFar := 0, run; run.Violated && i < len(run.Steps); i++ {
 		soFar.Steps = run.Steps[:i+1]
-		if _, holds := l.condition.check(soFar); !holds {
-			run.Steps[soFar.culprit()].Failing = true
+		if _, holds := l.Condition.Check(soFar); !holds {
+			run.Steps[soFar.failingStep()].Failing = true
 			break
 		}
 	}
-	if code == theFix && holds {
-		for _, g := range l.guards {
+	if code == Fixed && holds {
+		for _, g := range l.Guards {
 			if at, acted := g.find(run.Steps); acted {
-				run.Guard, run.Steps[at].Guarded = g.name, true
+				run.Guard, run.Steps[at].Guarded = g.Name, true
 				break
 			}
 		}
@@ -172,15 +176,15 @@ func (l Lesson) judge(run Run, code side) Run {
 	return run
 }
 
-// culprit is the last step, unless that only completes a write to the stock: then it is the write.
-func (r Run) culprit() int {
+// failingStep is the last step, unless that only completes a write to the stock: then it is the write.
+func (r Run) failingStep() int {
 	last := len(r.Steps) - 1
 	for i, step := range slices.Backward(r.Steps) {
 		switch {
 		case step.Actor != r.Steps[last].Actor:
-		case step.kind == write:
+		case step.Kind == tap.Write:
 			return i
-		case i == last && step.kind != other && step.kind != commit:
+		case i == last && step.Kind != tap.Other && step.Kind != tap.Commit:
 			return last
 		}
 	}

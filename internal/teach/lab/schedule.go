@@ -2,66 +2,54 @@ package lab
 
 import (
 	"slices"
+
+	"lockstock/internal/teach/lab/tap"
 )
 
 // These are the words in which a lesson writes its schedule. Each moves one actor, and stops early if
 // that actor is blocked or has finished, which is how one schedule can go two ways.
 
-// through moves an actor up to and including its next command of a kind.
-func (s *stage) through(name string, k kind) { s.advance(s.actor(name), did(k)) }
+// Through moves an actor up to and including its next command of a kind.
+func (s *Scheduler) Through(name string, k tap.Kind) {
+	s.advance(s.actor(name), func(step Step) bool { return step.Did(k) })
+}
 
-// before moves an actor until its next command is of a kind.
-func (s *stage) before(name string, k kind) {
-	for a := s.actor(name); s.canMove(a) && s.nextCall(a).kind != k; {
+// Before moves an actor until its next command is of a kind.
+func (s *Scheduler) Before(name string, k tap.Kind) {
+	for a := s.actor(name); s.canMove(a) && s.nextCall(a).Kind != k; {
 		s.step(a)
 	}
 }
 
-// finish moves an actor to its end.
-func (s *stage) finish(name string) { s.advance(s.actor(name), func(Step) bool { return false }) }
+// Finish moves an actor to its end.
+func (s *Scheduler) Finish(name string) { s.advance(s.actor(name), func(Step) bool { return false }) }
 
-// crash ends an actor where it stands. It sends nothing more, and its open transaction is rolled back.
-func (s *stage) crash(name string) {
+// Crash ends an actor where it stands. It sends nothing more, and its open transaction is rolled back.
+func (s *Scheduler) Crash(name string) {
 	a := s.actor(name)
-	if a.unplug != nil {
-		a.unplug()
+	if a.disconnect != nil {
+		a.disconnect()
 	}
 	a.stop()
-	s.record(Step{Actor: name, Command: "the process crashes", Result: "it sends nothing more", kind: crash})
+	s.Record(Step{Actor: name, Command: "the process crashes", Result: "it sends nothing more", Kind: tap.Crash})
 	s.collectInFlight()
 }
 
 // finishAll goes on until nobody can move.
-func (s *stage) finishAll() {
+func (s *Scheduler) finishAll() {
 	for {
 		i := slices.IndexFunc(s.actors, s.canMove)
 		if i < 0 {
 			return
 		}
-		s.finish(s.actors[i].Name)
+		s.Finish(s.actors[i].Name)
 	}
 }
 
-func (s *stage) advance(a *actor, until func(Step) bool) {
+func (s *Scheduler) advance(a *Actor, until func(Step) bool) {
 	for s.canMove(a) {
 		if until(s.step(a)) {
 			return
 		}
 	}
-}
-
-// bothReadFirst is the schedule behind most overselling.
-func bothReadFirst(s *stage) {
-	s.through("alice", read)
-	s.through("bob", read)
-	s.finish("alice")
-	s.finish("bob")
-}
-
-// holderCrashes leaves a lock to a dead holder for a whole lease.
-func holderCrashes(s *stage) {
-	s.through("alice", takeLock)
-	s.crash("alice")
-	s.outliveLeases()
-	s.finish("bob")
 }

@@ -11,23 +11,23 @@ import (
 	"lockstock/internal"
 )
 
-// A declaration names a function, a method or a variable in [internal.Source], or else a whole file.
-type declaration struct{ file, name string }
+// A Declaration names a function, a method or a variable in [internal.Source], or else a whole file.
+type Declaration struct{ File, Name string }
 
-// sourceOfStrategy relies on a strategy having a file of its name, unless it is a lock backend.
-func sourceOfStrategy(name string) declaration {
+// SourceOfStrategy relies on a strategy having a file of its name, unless it is a lock backend.
+func SourceOfStrategy(name string) Declaration {
 	file := "stock/" + name + ".go"
 	if _, err := fs.Stat(internal.Source, file); err != nil {
 		file = "stock/locked.go"
 	}
-	return declaration{file, "Apply"}
+	return Declaration{file, "Apply"}
 }
 
 // Source returns the shipping code that is the lesson's fix, with its comment.
 func (l Lesson) Source() (Source, error) {
-	text, err := internal.Source.ReadFile(l.source.file)
-	source := Source{File: "internal/" + l.source.file, Line: 1, Code: strings.TrimSpace(string(text))}
-	if err != nil || l.source.name == "" {
+	text, err := internal.Source.ReadFile(l.FixCode.File)
+	source := Source{File: "internal/" + l.FixCode.File, Line: 1, Code: strings.TrimSpace(string(text))}
+	if err != nil || l.FixCode.Name == "" {
 		return source, err
 	}
 	positions := token.NewFileSet()
@@ -36,7 +36,7 @@ func (l Lesson) Source() (Source, error) {
 		return Source{}, err
 	}
 	for _, declared := range file.Decls {
-		if name, comment := nameOf(declared); name == l.source.name {
+		if name, comment := nameOf(declared); name == l.FixCode.Name {
 			from, to := positions.Position(declared.Pos()), positions.Position(declared.End())
 			if comment != nil {
 				from = positions.Position(comment.Pos())
@@ -45,7 +45,7 @@ func (l Lesson) Source() (Source, error) {
 			return source, nil
 		}
 	}
-	return Source{}, fmt.Errorf("%s no longer declares %s", source.File, l.source.name)
+	return Source{}, fmt.Errorf("%s no longer declares %s", source.File, l.FixCode.Name)
 }
 
 func nameOf(declared ast.Decl) (string, *ast.CommentGroup) {

@@ -6,32 +6,38 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"lockstock/internal/teach/lab/tap"
 )
 
-// The service waits a second for a lock, and retries a conflict for two. A take in which an actor comes near either is
-// thrown away, whatever its outcome, so that no verdict is the work of a timeout.
+// The service waits a second for a lock, and retries a conflict for two. A run in which an actor comes near either is
+// discarded, whatever its outcome, so that no verdict is the work of a timeout.
 const (
 	maxBlocked = 900 * time.Millisecond
-	maxAtWork  = 1900 * time.Millisecond
+	maxRunTime = 1900 * time.Millisecond
 )
 
 // These end a lesson that has gone wrong.
 const (
-	maxSteps   = 200
-	maxSilence = 30 * time.Second
+	MaxSteps   = 200
+	MaxSilence = 30 * time.Second
 )
 
-var errTooSlow = errors.New("the machine or a server is too busy to keep to the schedule")
+// ErrTooSlow discards a run, which is then made again.
+var ErrTooSlow = errors.New("the machine or a server is too busy to keep to the schedule")
 
-func (s *stage) canMove(a *actor) bool { return !s.isBlocked(a) && s.nextCall(a) != nil }
+func (s *Scheduler) canMove(a *Actor) bool { return !s.isBlocked(a) && s.nextCall(a) != nil }
 
-func (s *stage) isBlocked(a *actor) bool {
+// IsBlocked reports whether an actor waits for a lock.
+func (s *Scheduler) IsBlocked(name string) bool { return s.isBlocked(s.actor(name)) }
+
+func (s *Scheduler) isBlocked(a *Actor) bool {
 	return a.inFlight != nil || a.blocked != nil && a.blocked()
 }
 
 // nextCall returns the command that the actor is about to send, or nil if it has finished.
-func (s *stage) nextCall(a *actor) *call {
-	if a.next != nil || a.ctx.Err() != nil {
+func (s *Scheduler) nextCall(a *Actor) *pendingCall {
+	if a.next != nil || a.Ctx.Err() != nil {
 		return a.next
 	}
 	if !a.started {
@@ -42,85 +48,88 @@ func (s *stage) nextCall(a *actor) *call {
 	case <-a.done:
 		if a.err != nil {
 			s.checkPace(a, true)
-			must(fmt.Errorf("%s: %w", a.Name, a.err))
+			Must(fmt.Errorf("%s: %w", a.Name, a.err))
 		}
-	case <-s.ctx.Done():
-		must(s.ctx.Err())
-	case <-time.After(maxSilence):
-		must(fmt.Errorf("%s has neither sent a command nor finished", a.Name))
+	case <-s.Ctx.Done():
+		Must(s.Ctx.Err())
+	case <-time.After(MaxSilence):
+		Must(fmt.Errorf("%s has neither sent a command nor finished", a.Name))
 	}
 	return a.next
 }
 
 // step lets one command go, and records it with its answer.
-func (s *stage) step(a *actor) Step {
+func (s *Scheduler) step(a *Actor) Step {
 	c := s.nextCall(a)
 	if holder := s.rowHolder(a, c); holder != "" {
 		return s.waitForRows(a, c, holder)
 	}
-	if slices.ContainsFunc(s.actors, func(b *actor) bool { return b.inFlight != nil && len(b.inFlight.replied) > 0 }) {
-		must(errTooSlow) // it has given up waiting
+	if slices.ContainsFunc(s.actors, func(b *Actor) bool { return b.inFlight != nil && len(b.inFlight.replied) > 0 }) {
+		Must(ErrTooSlow) // it has given up waiting
 	}
 	a.next = nil
 	close(c.proceed)
 	r := s.awaitReply(a, c)
-	if r.unseen && s.nextCall(a) != nil {
+	if r.Unseen && s.nextCall(a) != nil {
 		return s.step(a)
 	}
-	step := s.recordReply(a, c, c.command, r)
+	step := s.recordReply(a, c, c.Command, r)
 	s.collectInFlight()
 	return step
 }
 
-func (s *stage) awaitReply(a *actor, c *call) (r reply) {
+func (s *Scheduler) awaitReply(a *Actor, c *pendingCall) (r tap.Reply) {
 	select {
 	case r = <-c.replied:
 		// A Redis lock that is granted is good however late it is collected.
-		_, granted := a.holds.Load(c.lock)
-		s.checkPace(a, !granted && !r.unseen)
-	case <-s.ctx.Done():
-		must(s.ctx.Err())
-	case <-time.After(maxSilence):
-		must(fmt.Errorf("%s got no answer to %s", a.Name, s.abridge(c.command)))
+		s.checkPace(a, !a.client.Holds(c.Lock) && !r.Unseen)
+	case <-s.Ctx.Done():
+		Must(s.Ctx.Err())
+	case <-time.After(MaxSilence):
+		Must(fmt.Errorf("%s got no answer to %s", a.Name, s.Abridge(c.Command)))
 	}
 	return r
 }
 
-func (s *stage) checkPace(a *actor, mayHaveGivenUp bool) {
+func (s *Scheduler) checkPace(a *Actor, mayHaveGivenUp bool) {
 	waitedLong := mayHaveGivenUp && a.blocked != nil && time.Since(a.blockedSince) > maxBlocked
-	if !s.lesson.unhurried && (waitedLong || time.Since(s.began)-a.startedAfter > maxAtWork) {
-		must(errTooSlow)
+	if !s.lesson.WaitsForTimers && (waitedLong || time.Since(s.began)-a.startedAfter > maxRunTime) {
+		Must(ErrTooSlow)
 	}
 }
 
-func (s *stage) recordReply(a *actor, c *call, command string, r reply) Step {
-	a.holdsRows = (a.holdsRows || c.locksRows) && c.kind != commit && c.kind != rollback
-	step := s.record(Step{Actor: a.Name, Command: command, Result: r.result, kind: c.kind, refused: r.refused, lock: c.lock})
+func (s *Scheduler) recordReply(a *Actor, c *pendingCall, command string, r tap.Reply) Step {
+	a.holdsRows = (a.holdsRows || c.LocksRows) && c.Kind != tap.Commit && c.Kind != tap.Rollback
+	step := s.Record(Step{Actor: a.Name, Command: command, Result: r.Result, Kind: c.Kind, Refused: r.Refused, Lock: c.Lock})
 
-	a.blocked, a.blockedSince = r.blocked, time.Now()
-	if held, found := step.State.lock(c.lock); found && c.kind == takeLock && r.refused {
-		a.blocked = func() bool { return slices.Contains(s.run.now().Locks, held) }
+	a.blocked, a.blockedSince = nil, time.Now()
+	if r.Blocked != nil {
+		a.blocked = func() bool { return Get(r.Blocked()) }
+	}
+	if held, found := step.State.Lock(c.Lock); found && c.Kind == tap.TakeLock && r.Refused {
+		a.blocked = func() bool { return slices.Contains(s.Run.Now().Locks, held) }
 		step.Result += ", held by " + held.Holder
 	}
 	step.Blocked = a.blocked != nil
 	return *step
 }
 
-func (s *stage) record(step Step) *Step {
-	if len(s.run.Steps) == maxSteps {
-		must(fmt.Errorf("it has not ended after %d steps", maxSteps))
+// Record adds a step to the run, with the state that it leaves.
+func (s *Scheduler) Record(step Step) *Step {
+	if len(s.Run.Steps) == MaxSteps {
+		Must(fmt.Errorf("it has not ended after %d steps", MaxSteps))
 	}
-	step.Command, step.Result, step.State = s.abridge(step.Command), s.abridge(step.Result), s.observe()
-	s.run.Steps = append(s.run.Steps, step)
-	return &s.run.Steps[len(s.run.Steps)-1]
+	step.Command, step.Result, step.State = s.Abridge(step.Command), s.Abridge(step.Result), s.observe()
+	s.Run.Steps = append(s.Run.Steps, step)
+	return &s.Run.Steps[len(s.Run.Steps)-1]
 }
 
 // rowHolder names the other actor whose transaction was seen to hold what the call needs.
-func (s *stage) rowHolder(a *actor, c *call) string {
-	for _, held := range s.run.now().Locks {
+func (s *Scheduler) rowHolder(a *Actor, c *pendingCall) string {
+	for _, held := range s.Run.Now().Locks {
 		sku, isRow := strings.CutPrefix(held.Name, rowLock)
-		needed := held.Name == databaseLock || isRow && strings.Contains(c.command, "'"+sku+"'")
-		if c.locksRows && needed && held.Holder != a.Name {
+		needed := held.Name == databaseLock || isRow && strings.Contains(c.Command, "'"+sku+"'")
+		if c.LocksRows && needed && held.Holder != a.Name {
 			return held.Holder
 		}
 	}
@@ -129,21 +138,21 @@ func (s *stage) rowHolder(a *actor, c *call) string {
 
 // waitForRows sends a statement that the database will keep waiting. A second waiter is held back
 // instead, since which of the two the database would wake first is not ours to schedule.
-func (s *stage) waitForRows(a *actor, c *call, holder string) Step {
+func (s *Scheduler) waitForRows(a *Actor, c *pendingCall, holder string) Step {
 	a.blocked, a.blockedSince = func() bool { return s.rowHolder(a, c) != "" }, time.Now()
-	if !slices.ContainsFunc(s.actors, func(b *actor) bool { return b.inFlight != nil }) {
+	if !slices.ContainsFunc(s.actors, func(b *Actor) bool { return b.inFlight != nil }) {
 		a.next, a.inFlight = nil, c
 		close(c.proceed)
 	}
-	return *s.record(Step{Actor: a.Name, Command: c.command, Result: "waits, locked by " + holder, Blocked: true, kind: waitForRows})
+	return *s.Record(Step{Actor: a.Name, Command: c.Command, Result: "waits, locked by " + holder, Blocked: true, Kind: tap.WaitForRows})
 }
 
 // collectInFlight records the answer to a waiting statement as soon as its way is clear.
-func (s *stage) collectInFlight() {
+func (s *Scheduler) collectInFlight() {
 	for _, a := range s.actors {
 		if c := a.inFlight; c != nil && !a.blocked() {
 			a.inFlight = nil
-			verb, _, _ := strings.Cut(c.command, " ")
+			verb, _, _ := strings.Cut(c.Command, " ")
 			s.recordReply(a, c, "(the "+verb+" returns)", s.awaitReply(a, c))
 		}
 	}

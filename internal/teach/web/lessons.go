@@ -9,6 +9,7 @@ import (
 
 	"lockstock/internal/config"
 	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/lessons"
 )
 
 // Each actor of a lesson is an instance with pools of its own, so a few lessons use much of a server's connections.
@@ -31,20 +32,20 @@ type lessonView struct {
 }
 
 func lessonPage() http.HandlerFunc {
-	lessons, found, unknown := lab.Lessons(), newLayout[lessonView]("lesson"), newLayout[matrixView]("matrix")
+	all, found, unknown := lessons.All(), newLayout[lessonView]("lesson"), newLayout[matrixView]("matrix")
 	at := func(i int) *lab.Lesson {
-		if i < 0 || i >= len(lessons) {
+		if i < 0 || i >= len(all) {
 			return nil
 		}
-		return &lessons[i]
+		return &all[i]
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		i := slices.IndexFunc(lessons, func(l lab.Lesson) bool { return l.ID == r.PathValue("id") })
+		i := slices.IndexFunc(all, func(l lab.Lesson) bool { return l.ID == r.PathValue("id") })
 		if i < 0 {
-			unknown.show(w, http.StatusNotFound, matrixView{lessons, r.PathValue("id")})
+			unknown.show(w, http.StatusNotFound, matrixView{all, r.PathValue("id")})
 			return
 		}
-		found.show(w, http.StatusOK, lessonView{lessons[i], i + 1, len(lessons), at(i - 1), at(i + 1), config.Strategies()})
+		found.show(w, http.StatusOK, lessonView{all[i], i + 1, len(all), at(i - 1), at(i + 1), config.Strategies()})
 	}
 }
 
@@ -78,7 +79,7 @@ func (s *site) play(ctx context.Context, q gameRequest) (position, error) {
 
 // inLab runs something on a lesson when its turn comes, and tells the caller's mistakes from the lab's troubles.
 func inLab[T any](ctx context.Context, s *site, id string, run func(lab.Lesson) (T, error)) (outcome T, err error) {
-	lesson, err := lab.Find(id)
+	lesson, err := lessons.Find(id)
 	if err != nil {
 		return outcome, notFound(err.Error())
 	}

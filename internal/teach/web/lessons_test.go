@@ -7,7 +7,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"lockstock/internal/config"
-	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/lessons"
 	"lockstock/test/support/apptest"
 )
 
@@ -112,19 +112,19 @@ func TestABadLinkSaysWhatIsWrong(t *testing.T) {
 	b.see("#verdict.harm", "Broken")
 	b.open("/lessons/<i>no-look")
 	b.see(".unknown", "<i>no-look")
-	b.wantCount("tr[data-lesson]", len(lab.Lessons()))
+	b.wantCount("tr[data-lesson]", len(lessons.All()))
 }
 
 func TestTheMatrixIsGeneratedAndACellReruns(t *testing.T) {
 	embedded := 0
-	for _, lesson := range lab.Lessons() {
+	for _, lesson := range lessons.All() {
 		if lesson.Needs == "" {
 			embedded++
 		}
 	}
 	b := newBrowser(t, apptest.Demo(t, t.TempDir()).URL)
 	b.open("/")
-	for _, lesson := range lab.Lessons() {
+	for _, lesson := range lessons.All() {
 		b.until(`document.querySelector("[data-lesson=%s]").title`, lesson.ID)
 	}
 	b.wantCount("[data-side=broken] .harm", embedded)

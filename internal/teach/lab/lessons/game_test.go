@@ -1,0 +1,110 @@
+package lessons
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"lockstock/internal/config"
+	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/tap"
+	"lockstock/test/support/testenv"
+)
+
+func play(t *testing.T, settings config.Settings, id, schedule string) lab.Game {
+	t.Helper()
+	game, err := mustFind(t, id).Play(t.Context(), settings, strings.Fields(schedule))
+	testenv.Must(t, err)
+	return game
+}
+
+func TestAWinningScheduleFailsAgainstTheFix(t *testing.T) {
+	for id, schedule := range map[string]string{
+		"no-lock":       "bob alice bob alice",
+		"process-mutex": "alice bob alice bob alice bob",
+		"wrong-unlock":  "alice alice alice alice clock bob alice",
+		"paused-holder": "alice alice clock bob bob bob alice",
+		"pay-vs-cancel": "payment cancel cancel payment",
+	} {
+		t.Run(id, func(t *testing.T) {
+			game := play(t, embedded(t), id, schedule)
+			if !game.Over || !game.Broken.Violated || len(game.Moves) > 0 {
+				t.Fatalf("not won:\n%s", transcript(game.Broken))
+			}
+			if game.Fixed.Violated || game.Fixed.Guard == "" {
+				t.Errorf("the fix has %q by guard %q:\n%s", game.Fixed.Finding, game.Fixed.Guard, transcript(*game.Fixed))
+			}
+		})
+	}
+}
+
+func TestTakingTurnsDoesNotWin(t *testing.T) {
+	game := play(t, embedded(t), "no-lock", "alice alice bob")
+	if !game.Over || game.Broken.Violated || game.Fixed.Violated || game.Fixed.Guard != "" {
+		t.Errorf("over: %v, the mistake has %q, the fix's guard is %q", game.Over, game.Broken.Finding, game.Fixed.Guard)
+	}
+}
+
+func TestMovesSayWhoIsBlocked(t *testing.T) {
+	game := play(t, embedded(t), "wrong-unlock", "alice bob")
+	want := []lab.Move{
+		{Actor: "alice", Command: "SELECT available, reserved FROM skus WHERE sku = 'mug'"},
+		{Actor: "bob", Command: "SET lock:mug bob NX PX 30000", Blocked: true},
+		{Actor: lab.Clock, Command: "30s pass"},
+	}
+	if game.Over || game.Fixed != nil || !slices.Equal(game.Moves, want) {
+		t.Errorf("over: %v, moves: %v", game.Over, game.Moves)
+	}
+}
+
+func TestBadSchedulesAreRefused(t *testing.T) {
+	for name, bad := range map[string]struct{ id, schedule string }{
+		"a lesson with a fixed schedule": {"lock-order", ""},
+		"a stranger":                     {"no-lock", "alice <mallory>"},
+		"too many moves":                 {"no-lock", strings.Repeat("alice ", lab.MaxMoves+1)},
+		"a finished actor":               {"no-lock", "alice alice alice"},
+		"a blocked actor":                {"wrong-unlock", "alice bob bob"},
+		"a clock with nothing to expire": {"paused-holder", "clock"},
+		"a move after the win":           {"pay-vs-cancel", "payment cancel cancel payment bob"},
+	} {
+		if _, err := mustFind(t, bad.id).Play(t.Context(), embedded(t), strings.Fields(bad.schedule)); !errors.Is(err, lab.ErrBadSchedule) {
+			t.Errorf("%s gave %v", name, err)
+		}
+	}
+}
+
+func TestNoScheduleBeatsTheFix(t *testing.T) {
+	for name, engines := range map[string]func(testing.TB) config.Settings{"embedded": embedded, "servers": onServers} {
+		for _, lesson := range slices.DeleteFunc(All(), func(l lab.Lesson) bool { return !l.Playable }) {
+			t.Run(name+"/"+lesson.ID, func(t *testing.T) {
+				t.Parallel()
+				testenv.Must(t, lesson.InSandbox(t.Context(), engines(t), func(sandbox lab.Sandbox) error {
+					for seed := range uint64(*times) {
+						game, err := sandbox.Play(atRandom(seed))
+						if err != nil {
+							return err
+						}
+						broken, fixed := game.Broken, *game.Fixed
+						answered := countOf(fixed, did(tap.Answer)) == len(fixed.Actors)
+						if fixed.Violated || !answered || broken.Violated && fixed.Guard == "" {
+							t.Errorf("seed %d: after\n%sthe fix has %q by guard %q:\n%s", seed, transcript(broken), fixed.Finding, fixed.Guard, transcript(fixed))
+						}
+					}
+					return nil
+				}))
+			})
+		}
+	}
+}
+
+func atRandom(seed uint64) lab.Chooser {
+	return func(turn int, moves []lab.Move) string {
+		moves = slices.DeleteFunc(slices.Clone(moves), func(m lab.Move) bool { return m.Blocked })
+		if len(moves) == 0 || turn == lab.MaxMoves {
+			return ""
+		}
+		return moves[rand.New(rand.NewPCG(seed, uint64(turn))).IntN(len(moves))].Actor
+	}
+}

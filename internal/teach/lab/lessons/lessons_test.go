@@ -1,0 +1,184 @@
+package lessons
+
+import (
+	"errors"
+	"flag"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"lockstock/internal/config"
+	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/tap"
+	"lockstock/test/support/testenv"
+)
+
+var times = flag.Int("times", 3, "how many times to run each lesson on each set of engines")
+
+func embedded(testing.TB) config.Settings { return config.Defaults() }
+
+func onServers(tb testing.TB) config.Settings {
+	s := config.Defaults()
+	s.MySQLDSN, s.RedisURL, s.AMQPURL, s.ZooKeeper = testenv.MySQL(tb), testenv.Redis(tb), testenv.RabbitMQ(tb), testenv.ZooKeeper(tb)
+	return s
+}
+
+func mustFind(tb testing.TB, id string) lab.Lesson {
+	tb.Helper()
+	lesson, err := Find(id)
+	testenv.Must(tb, err)
+	return lesson
+}
+
+func transcript(run lab.Run) string {
+	var text strings.Builder
+	for _, step := range run.Steps {
+		text.WriteString(step.Actor + ": " + step.Command + " -> " + step.Result + "\n")
+	}
+	return text.String()
+}
+
+func stepWhere(run lab.Run, is func(lab.Step) bool) string {
+	if i := slices.IndexFunc(run.Steps, is); i >= 0 {
+		return run.Steps[i].Actor + ": " + run.Steps[i].Command
+	}
+	return ""
+}
+
+// expectation is what a lesson must show. Each text is a part of the real one.
+type expectation struct {
+	id, strategy         string
+	harm, failing, guard string
+}
+
+func expectations() []expectation {
+	const oversold, staleWrite = "2 mugs in orders, of 1", "bob: UPDATE skus SET available = 0"
+	return []expectation{
+		{"no-lock", "", oversold, staleWrite, "FOR UPDATE"},
+		{"no-lock", "atomic", oversold, staleWrite, "available >= n"},
+		{"no-lock", "optimistic", oversold, staleWrite, "the version check"},
+		{"no-lock", "redis", oversold, staleWrite, "the lock in Redis"},
+		{"no-lock", "lockrow", oversold, staleWrite, "the lock row"},
+		{"no-lock", "zookeeper", oversold, staleWrite, "the lock in ZooKeeper"},
+		{"transaction-only", "", oversold, staleWrite, "the row lock of FOR UPDATE"},
+		{"process-mutex", "", oversold, staleWrite, "the second instance asks too"},
+		{"weak-condition", "", "6 mugs in orders, of 4", "bob: UPDATE stock", "available >= n"},
+		{"stale-snapshot", "", "1 buyer told sold out, with 4 mugs available", "alice: answer", "a new transaction"},
+		{"setnx-expire", "", "dead and with no expiry", "bob: SETNX", "the expiry that came with the SET"},
+		{"wrong-unlock", "", "alice deleted the lock that bob held", "alice: DEL", "the owner check"},
+		{"reentrancy", "", "alice waits for mug, which alice holds", "alice: SET", "the hold in the context"},
+		{"slow-holder", "", oversold, "alice: UPDATE skus", "the watchdog"},
+		{"paused-holder", "", oversold, "alice: UPDATE skus", "the fence"},
+		{"unlock-before-commit", "", oversold, staleWrite, "still held at COMMIT"},
+		{"lock-row-crash", "", "dead and with no expiry", "bob: INSERT INTO locks", "the database's clock"},
+		{"lock-order", "", "which bob holds, and bob waits for mug, which alice holds", "bob: SET lock:mug", "sorted locking"},
+		{"zookeeper-herd", "", "6 wake-ups, of which 3 found the lock taken", "carol: get -w", "the queue of nodes"},
+		{"double-submit", "", "2 orders from 1 token", "click-2: UPDATE skus", "spends the token"},
+		{"partial-cart", "", "1 mug reserved, and 0 in orders", "alice: UPDATE skus", "one transaction"},
+		{"pre-deduct", "", "1 buyer told yes, 0 orders stored", "alice: the process crashes", "nothing had been promised"},
+		{"lost-message", "", "1 mug in overdue orders, and 0 available", "worker: answer", "the outbox row"},
+		{"pay-vs-cancel", "", "pending, then paid, then cancelled; the 1 mug is in 2 orders", "cancel: UPDATE orders", "still pending"},
+		{"ttl-head-of-line", "", "number 2 to arrive", "worker: receive", "a queue of its own"},
+	}
+}
+
+func (want expectation) needs(t *testing.T) lab.Server {
+	if want.strategy == "zookeeper" {
+		return lab.ZooKeeper
+	}
+	return mustFind(t, want.id).Needs
+}
+
+func (want expectation) check(t *testing.T, result lab.Result) {
+	failing := stepWhere(result.Broken, func(s lab.Step) bool { return s.Failing })
+	if !result.Broken.Violated || !strings.Contains(result.Broken.Finding, want.harm) || !strings.HasPrefix(failing, want.failing) {
+		t.Errorf("the mistake ended in %q at %q, want %q at %q:\n%s", result.Broken.Finding, failing, want.harm, want.failing, transcript(result.Broken))
+	}
+	if result.Fixed.Violated || !strings.Contains(result.Fixed.Guard, want.guard) {
+		t.Errorf("the fix ended in %q by guard %q, want guard %q:\n%s", result.Fixed.Finding, result.Fixed.Guard, want.guard, transcript(result.Fixed))
+	}
+	if text := transcript(result.Broken) + transcript(result.Fixed); tap.RandomID.MatchString(text) || strings.Contains(text, "error") {
+		t.Errorf("the trace shows an error or a random ID:\n%s", text)
+	}
+}
+
+func TestLessonsOnEmbeddedEngines(t *testing.T) { testLessons(t, embedded(t)) }
+func TestLessonsOnRealServers(t *testing.T)     { testLessons(t, onServers(t)) }
+
+func testLessons(t *testing.T, settings config.Settings) {
+	for _, want := range expectations() {
+		lesson := mustFind(t, want.id)
+		if want.needs(t) != "" && settings.MySQLDSN == "" {
+			continue
+		}
+		t.Run(strings.TrimSuffix(want.id+"."+want.strategy, "."), func(t *testing.T) {
+			t.Parallel()
+			results := make([]lab.Result, *times)
+			var runs errgroup.Group
+			runs.SetLimit(3) // side by side, as they are for a class
+			for i := range results {
+				runs.Go(func() (err error) {
+					results[i], err = lesson.Run(t.Context(), settings, want.strategy)
+					return err
+				})
+			}
+			testenv.Must(t, runs.Wait())
+			for _, result := range results {
+				want.check(t, result)
+				if want.needs(t) != "" && !t.Failed() {
+					compareWithRecording(t, result, want.strategy)
+				}
+			}
+		})
+	}
+}
+
+func TestEveryLessonIsTestedAndComplete(t *testing.T) {
+	for _, l := range All() {
+		if !slices.ContainsFunc(expectations(), func(want expectation) bool { return want.id == l.ID }) {
+			t.Errorf("%s has no expectation", l.ID)
+		}
+		if slices.Contains([]string{l.Title, l.Question, l.Mistake, l.Harm, l.Fix, l.Why, l.Cost}, "") {
+			t.Errorf("%s lacks some of its prose", l.ID)
+		}
+		source, err := l.Source()
+		if err != nil || !strings.Contains(source.Code, l.FixCode.Name) || source.Code == "" {
+			t.Errorf("%s shows %q as its fix: %v", l.ID, source.Code, err)
+		}
+	}
+}
+
+func TestVerdictsFollowWhatHappened(t *testing.T) {
+	lesson := noLock()
+	for i := range lesson.Roles {
+		lesson.Roles[i].Mistake, lesson.Roles[i].Fix = submit, sell
+	}
+	result, err := lesson.Run(t.Context(), embedded(t), "")
+	testenv.Must(t, err)
+	if result.Broken.Violated || !result.Fixed.Violated || result.AsTaught() {
+		t.Errorf("with the two sides swapped, the mistake has %q and the fix %q", result.Broken.Finding, result.Fixed.Finding)
+	}
+}
+
+func TestAFixThatHoldsByAnotherGuardIsNotAsTaught(t *testing.T) {
+	lesson := weakCondition()
+	lesson.Strategy = "pessimistic"
+	result, err := lesson.Run(t.Context(), embedded(t), "")
+	testenv.Must(t, err)
+	if result.Fixed.Violated || result.AsTaught() {
+		t.Errorf("the fix has %q by guard %q", result.Fixed.Finding, result.Fixed.Guard)
+	}
+}
+
+func TestWrongRequestsAreRefused(t *testing.T) {
+	if _, err := Find("nolock"); !errors.Is(err, ErrUnknown) || !strings.Contains(err.Error(), "pay-vs-cancel") {
+		t.Errorf("a mistyped name gave %v", err)
+	}
+	for id, strategy := range map[string]string{"no-lock": "hopeful", "paused-holder": "atomic"} {
+		if _, err := mustFind(t, id).Run(t.Context(), embedded(t), strategy); !errors.Is(err, lab.ErrBadStrategy) {
+			t.Errorf("%s with %s gave %v", id, strategy, err)
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package lessons
+
+import (
+	"errors"
+	"strings"
+
+	"lockstock/internal/platform/database"
+	"lockstock/internal/shop"
+	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/plural"
+)
+
+// What a buyer is told.
+const (
+	ordered = "ordered"
+	soldOut = "sold out"
+)
+
+// buyer is a role whose fix is to order from the real shop.
+func buyer(name string, lane int, mistake lab.Program, cart ...shop.Line) lab.Role {
+	wants := make([]string, len(cart))
+	for i, line := range cart {
+		wants[i] = plural.Count(line.Quantity, line.SKU)
+	}
+	return lab.Role{Name: name, Task: "buys " + strings.Join(wants, ", "), Lane: lane, Buyer: name, Cart: cart, Mistake: mistake, Fix: submit}
+}
+
+func mugs(n int64) shop.Line { return shop.Line{SKU: "mug", Quantity: n} }
+
+// aliceAndBob each want one mug.
+func aliceAndBob(mistake lab.Program) []lab.Role {
+	return []lab.Role{buyer("alice", lab.Left, mistake, mugs(1)), buyer("bob", lab.Right, mistake, mugs(1))}
+}
+
+func submission(buyer, token string, cart ...shop.Line) shop.Submission {
+	return shop.Submission{Token: token, Items: cart, Receiver: shop.Receiver{Name: buyer, Mobile: "555-0100"}}
+}
+
+// submit is the shipping code: what POST /v1/orders calls.
+func submit(a *lab.Actor) string {
+	_, created, err := a.Shop.Submit(a.Ctx, a.Buyer, submission(a.Buyer, a.Scheduler.Token(a.Buyer), a.Cart...))
+	if err == nil && !created {
+		return "the same order again"
+	}
+	return outcome(ordered, err)
+}
+
+// outcome puts the shop's answer into words.
+func outcome(success string, err error) string {
+	if _, refused := errors.AsType[*shop.Refusal](err); refused || database.IsRejected(err) {
+		return strings.ReplaceAll(string(shop.RefusalOf(err).Code), "_", " ")
+	}
+	lab.Must(err)
+	return success
+}

@@ -1,0 +1,120 @@
+package lessons
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+
+	"lockstock/internal/platform/lock"
+	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/tap"
+	"lockstock/internal/teach/plural"
+)
+
+func zookeeperHerd() lab.Lesson {
+	writer := func(name string, lane int) lab.Role {
+		return lab.Role{Name: name, Task: "writes", Lane: lane, Mistake: raceForOneNode, Fix: waitInQueue(false)}
+	}
+	reader := func(name string) lab.Role {
+		return lab.Role{Name: name, Task: "reads", Lane: lab.Right, Mistake: raceForOneNode, Fix: waitInQueue(true)}
+	}
+	return lab.Lesson{
+		ID:       "zookeeper-herd",
+		Title:    "Waking everyone to admit one",
+		Term:     "herd effect (羊群效应)",
+		Question: "Whoever creates the node holds the lock, and the others watch it. What does one release cost with a thousand waiting?",
+		Mistake:  "all watch one node",
+		Harm:     "a release wakes them all",
+		Fix:      "watch the node ahead",
+		Why: "Every waiter wakes, all but one lose, and each loser sets its watch again: n waiters cost about n²/2 " +
+			"wake-ups, in no fair order. With sequential nodes each joins a queue, and watches only the nearest node that " +
+			"conflicts with its own. A release wakes just those whose turn it is, and readers go in together. " +
+			"The nodes are ephemeral, so when bob dies his goes with his session.",
+		Cost:  "Each hold is two writes that a majority of the ensemble must log, and a dead holder blocks the queue until its session expires.",
+		Needs: lab.ZooKeeper,
+
+		Stock:          lab.Units{"mug": 1},
+		Lease:          3 * time.Second,
+		WaitsForTimers: true,
+		Roles:          []lab.Role{writer("alice", lab.Left), writer("bob", lab.Left), reader("carol"), reader("dave")},
+		Schedule: func(s *lab.Scheduler) {
+			queueUp := func(names ...string) {
+				for _, name := range names {
+					s.Through(name, tap.Work)
+				}
+			}
+			queueUp("alice", "bob", "carol", "dave")
+			s.Finish("alice")
+			queueUp("bob", "carol", "dave")
+			s.Crash("bob")
+			before := s.Run.Now()
+			s.WaitUntil(func() bool { return !s.IsBlocked("carol") })
+			s.RecordExpiry("bob's session times out", before)
+			queueUp("carol", "dave")
+		},
+		Condition: lab.Condition{Rule: "a waiter is woken only when its turn has come", Check: noNeedlessWakeUp},
+
+		FixCode: lab.Declaration{File: "platform/lock/zklock/line.go", Name: "blocker"},
+		Guards: stoppedBy("the queue of nodes: the last release let both readers in",
+			by("bob", did(tap.Wake)), accepted(tap.Expiry), by("carol", did(tap.Work)),
+			func(s lab.Step) bool { return s.Actor == "dave" && s.Kind == tap.Work && len(s.State.Locks) == 2 }),
+	}
+}
+
+func raceForOneNode(a *lab.Actor) string {
+	conn := lab.DialZooKeeper(a.Options.ZooKeeper, a.Options.LockTTL)
+	defer conn.Close()
+	parent, everyone := a.LockNode("mug"), zk.WorldACL(zk.PermAll)
+	for i := 1; i <= len(parent); i++ {
+		if i == len(parent) || parent[i] == '/' {
+			_, _ = a.Scheduler.ZooKeeper.Create(parent[:i], nil, zk.FlagPersistent, everyone) // it may be there already
+		}
+	}
+
+	node := parent + "/lock"
+	spin(func() bool {
+		if _, err := conn.Create(node, nil, zk.FlagEphemeral, everyone); !errors.Is(err, zk.ErrNodeExists) {
+			lab.Must(err)
+			return true
+		}
+		_, _, gone, err := conn.GetW(node)
+		lab.Must(err)
+		select {
+		case <-gone:
+		case <-a.Ctx.Done():
+		}
+		return false
+	})
+	a.Note(tap.Work, a.Task, "inside")
+	lab.Must(conn.Delete(node, -1))
+	return ""
+}
+
+func waitInQueue(shared bool) lab.Program {
+	return func(a *lab.Actor) string {
+		locker, done := a.OpenLocker("zookeeper")
+		defer done()
+		var held *lock.Held
+		if shared {
+			held = lab.Get(locker.RLock(a.Ctx, tap.LockName("mug")))
+		} else {
+			held = lab.Get(locker.Lock(a.Ctx, tap.LockName("mug")))
+		}
+		defer release(held)
+		a.Note(tap.Work, a.Task, "inside")
+		return ""
+	}
+}
+
+func noNeedlessWakeUp(r lab.Run) (string, bool) {
+	needless, awake := 0, map[string]bool{}
+	for _, step := range r.Steps {
+		if step.Blocked && awake[step.Actor] {
+			needless++
+		}
+		awake[step.Actor] = step.Kind == tap.Wake || awake[step.Actor] && !step.Blocked
+	}
+	return fmt.Sprintf("%s, of which %d found the lock taken", plural.Count(countOf(r, did(tap.Wake)), "wake-up"), needless), needless == 0
+}

@@ -1,0 +1,36 @@
+package tap
+
+// A Kind is what a command means. Schedules and guards go by it, so one schedule fits both a mistake and
+// its fix, and survives a change in how the service words its SQL.
+type Kind int
+
+// The kinds of command.
+const (
+	Other Kind = iota
+
+	Read       // a SKU's row
+	Write      // a SKU's row
+	ReadOrder  // its status
+	CloseOrder // pay or cancel it
+	Begin
+	Commit
+	Rollback
+	WaitForRows // that another transaction has locked
+
+	TakeLock
+	CheckOwner
+	Renew
+	Unlock
+	Reenter
+	Wake // ZooKeeper tells a waiter of a change
+	Work // what a holder does, where there is no stock to write
+
+	UseToken
+	ReadOutbox
+	Publish
+	Receive
+
+	Answer // to the buyer
+	Crash
+	Expiry // time passes
+)

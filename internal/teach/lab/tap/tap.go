@@ -1,0 +1,49 @@
+// Package tap intercepts the commands that one client sends to SQL, Redis and ZooKeeper, and says what each means.
+// It decides nothing: the caller chooses when each command is sent.
+package tap
+
+import (
+	"context"
+	"errors"
+	"sync"
+)
+
+// ErrCrashed is what every command of a crashed client fails with.
+var ErrCrashed = errors.New("the process has crashed")
+
+// A Client is one process whose commands are intercepted.
+type Client struct {
+	Name  string
+	Names *Names
+	Token string          // its idempotency token, if it has one
+	Alive context.Context // ends when it crashes
+
+	// Intercept calls send when the command's turn comes, or returns [ErrCrashed].
+	Intercept func(c Call, send func() Reply) error
+	// Renewed is told of each lease renewal. These are not intercepted, since a watchdog keeps its own time.
+	Renewed func(Call, Reply)
+
+	held sync.Map // the names of the Redis locks that it believes it holds
+}
+
+// Holds reports whether the client believes that it holds a Redis lock.
+func (c *Client) Holds(lock string) bool {
+	_, holds := c.held.Load(lock)
+	return holds
+}
+
+// A Call is a command on its way to a server.
+type Call struct {
+	Kind      Kind
+	Command   string
+	Lock      string // the lock that it is about
+	LocksRows bool   // it takes the database's own locks
+}
+
+// A Reply is what the server answered.
+type Reply struct {
+	Result  string
+	Refused bool
+	Unseen  bool                 // the command is about to be sent again, and that will be the step
+	Blocked func() (bool, error) // for a wait that the stored state does not show
+}
