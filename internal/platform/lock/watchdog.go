@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"lockstock/internal/platform/panics"
 )
 
 var (
@@ -45,7 +47,7 @@ func (g *grant) renew() {
 		return
 	}
 	asked := time.Now()
-	err := call(g.trusted, g.lease.Renew)
+	err := panics.Catch(func() error { return call(g.trusted, g.lease.Renew) })
 
 	g.mu.Lock()
 	defer g.mu.Unlock()

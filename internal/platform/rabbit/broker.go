@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"lockstock/internal/platform/failurelog"
+
 	"github.com/cenkalti/backoff/v5"
 	amqp "github.com/rabbitmq/amqp091-go"
 )
@@ -38,12 +40,12 @@ type Broker struct {
 	names     names
 	log       *slog.Logger
 	publisher atomic.Pointer[publisher]
-	warnedAt  atomic.Pointer[time.Time] // of work that failed
+	failures  *failurelog.Log // of the work that it consumes
 }
 
 // New connects to nothing yet.
 func New(url string, rootCAs *x509.CertPool, namespace string, log *slog.Logger) *Broker {
-	return &Broker{url: url, rootCAs: rootCAs, names: names(namespace), log: log}
+	return &Broker{url: url, rootCAs: rootCAs, names: names(namespace), log: log, failures: failurelog.New(log, "consume")}
 }
 
 // Run stays connected, and hands the work queue's messages to handle, until ctx ends.

@@ -3,6 +3,7 @@ package rabbit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,19 @@ type Message struct {
 	ID   string
 	Wait time.Duration
 	Body []byte
+}
+
+// RefusedError lists the events that some subscriber's queue refused. The other queues have them,
+// and every other message was confirmed.
+type RefusedError struct {
+	Exchange string
+	Events   []Message
+}
+
+// Error cannot name the queue, because AMQP does not tell.
+func (e *RefusedError) Error() string {
+	return fmt.Sprintf("a subscriber's queue, bound to %s on %s, is full and refuses events: find it with `rabbitmqctl list_queues name messages arguments policy`, then drain or delete it",
+		e.Events[0].Key, e.Exchange)
 }
 
 type publisher struct {
@@ -117,14 +131,22 @@ func (p *publisher) send(to names, messages []Message) error {
 			return err
 		}
 	}
-	for _, confirm := range confirms {
-		if !confirm.Wait() {
+	var refused []Message
+	for i, confirm := range confirms {
+		if confirm.Wait() {
+			continue
+		}
+		if messages[i].Key == "" || p.channel.IsClosed() {
 			return errors.New("RabbitMQ did not take a message")
 		}
+		refused = append(refused, messages[i])
 	}
 	if len(p.returned) > 0 {
 		p.cut() // the next session declares the queues again
 		return errors.New("a queue is missing from RabbitMQ")
+	}
+	if len(refused) > 0 {
+		return &RefusedError{to.events(), refused}
 	}
 	return nil
 }
