@@ -19,7 +19,7 @@ groups:
 
       - alert: LockstockTurningCallersAway
         expr: |
-          sum by (job) (rate(lockstock_requests_total{route=~".* /v1/.*", outcome=~"busy|unavailable"}[5m]))
+          sum by (job) (rate(lockstock_requests_total{route=~".* /v1/.*", outcome=~"busy|unavailable|internal"}[5m]))
             / sum by (job) (rate(lockstock_requests_total{route=~".* /v1/.*"}[5m])) > 0.05
         for: 5m
         labels: {severity: page}

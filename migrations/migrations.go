@@ -1,7 +1,7 @@
 // Package migrations holds the schema as versioned SQL, a folder for each dialect.
 //
 // A name in braces, such as {orders}, takes the table prefix. MySQL cannot roll back DDL, so each of its
-// files is one statement that is safe to run twice. A released file never changes: add the next one.
+// files makes one change, and is safe to run twice. A released file never changes: add the next one.
 package migrations
 
 import "embed"

@@ -24,11 +24,13 @@ var statusOf = map[shop.Code]int{
 	shop.TokenInUse:          http.StatusConflict,
 	shop.AlreadyPaid:         http.StatusConflict,
 	shop.OrderCancelled:      http.StatusConflict,
+	shop.ReferenceUsed:       http.StatusConflict,
 	shop.TokenInvalid:        http.StatusGone,
 	shop.TooLarge:            http.StatusRequestEntityTooLarge,
 	shop.IdempotencyMismatch: http.StatusUnprocessableEntity,
 	shop.AmountMismatch:      http.StatusUnprocessableEntity,
 	shop.TooManyTokens:       http.StatusTooManyRequests,
+	shop.Internal:            http.StatusInternalServerError,
 	shop.Busy:                http.StatusServiceUnavailable,
 	shop.Unavailable:         http.StatusServiceUnavailable,
 }

@@ -34,6 +34,7 @@ type Options struct {
 type Readiness struct {
 	Ready        bool              `json:"ready"`
 	Dependencies map[string]string `json:"dependencies"`
+	Reasons      map[string]string `json:"reasons,omitempty"` // why a server that answers counts as down
 }
 
 // API is an http.Handler for every route.
@@ -70,28 +71,28 @@ func (a *API) addRoutes() {
 		payer  = a.allow(auth.Payments, auth.Admin)
 		admin  = a.allow(auth.Admin)
 	)
-	a.GET("/v1/skus", anyone, a.listSKUs)
-	a.GET("/v1/skus/:sku", anyone, a.getSKU)
+	a.get("/v1/skus", anyone, a.noBody, a.listSKUs)
+	a.get("/v1/skus/:sku", anyone, a.noBody, a.getSKU)
 	a.PUT("/v1/skus/:sku", admin, a.putSKU)
 	a.PATCH("/v1/skus/:sku", admin, a.patchSKU)
 	a.POST("/v1/skus/:sku/adjustments", admin, a.adjust)
-	a.GET("/v1/skus/:sku/adjustments", admin, a.listAdjustments)
+	a.get("/v1/skus/:sku/adjustments", admin, a.noBody, a.listAdjustments)
 
-	a.GET("/v1/cart", buyer, a.getCart)
+	a.get("/v1/cart", buyer, a.noBody, a.getCart)
 	a.PUT("/v1/cart/items/:sku", buyer, a.putCartLine)
-	a.DELETE("/v1/cart/items/:sku", buyer, a.deleteCartLine)
+	a.DELETE("/v1/cart/items/:sku", buyer, a.noBody, a.deleteCartLine)
 
-	a.POST("/v1/order-tokens", buyer, a.issueToken)
+	a.POST("/v1/order-tokens", buyer, a.noBody, a.issueToken)
 	a.POST("/v1/orders", buyer, a.submit)
-	a.GET("/v1/orders", owner, a.listOrders)
-	a.GET("/v1/orders/:order_no", anyone, a.getOrder)
-	a.POST("/v1/orders/:order_no/cancel", owner, a.cancel)
+	a.get("/v1/orders", owner, a.noBody, a.listOrders)
+	a.get("/v1/orders/:order_no", anyone, a.noBody, a.getOrder)
+	a.POST("/v1/orders/:order_no/cancel", owner, a.noBody, a.cancel)
 	a.POST("/v1/orders/:order_no/payment", payer, a.pay)
-	a.GET("/v1/refused-payments", admin, a.listRefusedPayments)
+	a.get("/v1/refused-payments", admin, a.noBody, a.listRefusedPayments)
 
-	a.GET("/healthz", func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })
-	a.GET("/readyz", a.ready)
-	a.GET("/metrics", gin.WrapH(promhttp.HandlerFor(a.options.Metrics.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})))
+	a.get("/healthz", a.noBody, func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })
+	a.get("/readyz", a.noBody, a.ready)
+	a.get("/metrics", a.noBody, gin.WrapH(promhttp.HandlerFor(a.options.Metrics.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})))
 	a.addReference()
 
 	a.NoRoute(func(c *gin.Context) {
@@ -100,6 +101,11 @@ func (a *API) addRoutes() {
 	a.NoMethod(func(c *gin.Context) {
 		refuse(c, &shop.Refusal{Code: shop.MethodNotAllowed, Detail: "This route takes other methods. The Allow header lists them."})
 	})
+}
+
+// get adds a route for HEAD too, which load balancers probe with. net/http leaves its body out.
+func (a *API) get(path string, handlers ...gin.HandlerFunc) {
+	a.Match([]string{http.MethodGet, http.MethodHead}, path, handlers...)
 }
 
 func (a *API) ready(c *gin.Context) {

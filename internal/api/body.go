@@ -31,6 +31,28 @@ func readJSON[T any](a *API, c *gin.Context, value *T) bool {
 	return a.readBody(c, func(body []byte) error { return decode(body, value) })
 }
 
+// noBody refuses a body that the route would ignore, such as lines in a cancel of the whole order.
+func (a *API) noBody(c *gin.Context) {
+	if c.Request.ContentLength == 0 {
+		return
+	}
+	a.readBody(c, func(body []byte) error {
+		if len(bytes.TrimSpace(body)) == 0 {
+			return nil
+		}
+		var empty *struct{}
+		err := decode(body, &empty)
+		if err == nil && empty != nil {
+			return nil
+		}
+		refusal := &shop.Refusal{Code: shop.Invalid, Detail: "This route takes no body. Send none, or {}."}
+		if err != nil {
+			refusal.Field = shop.RefusalOf(err).Field
+		}
+		return refusal
+	})
+}
+
 // readBody lends the body to use. If either fails, it refuses the request and returns false.
 func (a *API) readBody(c *gin.Context, use func(body []byte) error) bool {
 	err := a.lendBody(c.Request.Body, c.Request.ContentLength, use)

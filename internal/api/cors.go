@@ -18,7 +18,7 @@ func allowOrigins(origins []string) gin.HandlerFunc {
 	}
 	permit := cors.New(cors.Config{
 		AllowOriginFunc: listed,
-		AllowMethods:    []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
+		AllowMethods:    []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
 		AllowHeaders:    []string{"Authorization", "Content-Type", requestIDHeader},
 		ExposeHeaders:   []string{"Retry-After", requestIDHeader},
 		MaxAge:          2 * time.Hour,

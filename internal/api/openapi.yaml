@@ -9,9 +9,10 @@ info:
     Add `--role admin` or `--role payments` for those routes, and `--data lockstock-data` for a demo.
 
     **The retry rule.** After a timeout, a dropped connection, a 503 or `token_in_use`, send the same request again.
-    An order ends as exactly one order or a final refusal.
+    An order ends as exactly one order or a final refusal. After a 500 its fate is unknown: take no new token, and refund nothing.
 
-    Bodies are JSON in UTF-8, of 1 MiB at most, and an unknown field is refused. Money is in minor units.
+    Bodies are JSON in UTF-8, of 1 MiB at most, and an unknown field is refused.
+    A route that takes no body accepts none or `{}`. HEAD works wherever GET does. Money is in minor units.
     Times are RFC 3339, with any offset in and UTC out. IDs compare exactly. Lengths are in characters.
     The examples of each refusal are all the codes that it can have.
 servers:
@@ -37,9 +38,11 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Token"}
+        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "429": {$ref: "#/components/responses/TooManyTokens"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/orders:
@@ -96,6 +99,7 @@ paths:
         "410": {$ref: "#/components/responses/TokenInvalid"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/IdempotencyMismatch"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
     get:
       tags: [Orders]
@@ -108,7 +112,7 @@ paths:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
         - {name: buyer, in: query, description: A buyer can name only themselves., schema: {$ref: "#/components/schemas/ID"}}
         - {name: sku, in: query, description: Has a line of this SKU., schema: {$ref: "#/components/schemas/ID"}}
-        - {name: payment_reference, in: query, schema: {$ref: "#/components/schemas/ID"}}
+        - {name: payment_reference, in: query, schema: {$ref: "#/components/schemas/Reference"}}
         - {name: placed_from, in: query, description: Placed at or after., schema: {$ref: "#/components/schemas/Time"}}
         - {name: placed_before, in: query, schema: {$ref: "#/components/schemas/Time"}}
         - {name: closed_from, in: query, description: Paid or cancelled at or after., schema: {$ref: "#/components/schemas/Time"}}
@@ -124,6 +128,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/orders/{order_no}:
@@ -136,8 +141,10 @@ paths:
       description: Another buyer's order is `not_found`.
       responses:
         "200": {$ref: "#/components/responses/Order"}
+        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/orders/{order_no}/cancel:
@@ -150,6 +157,7 @@ paths:
       description: Its units become available again. Cancelling again changes nothing.
       responses:
         "200": {$ref: "#/components/responses/Order"}
+        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -160,6 +168,7 @@ paths:
               schema: {$ref: "#/components/schemas/Refusal"}
               examples:
                 already_paid: {$ref: "#/components/examples/already_paid"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/orders/{order_no}/payment:
@@ -184,12 +193,13 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
-          description: The order is cancelled, or paid under another reference. Refund this payment.
+          description: "The order is cancelled, or paid under another reference: refund this payment. Or the charge has paid another order (`reference_used`): do not refund it."
           content:
             application/problem+json:
               schema: {$ref: "#/components/schemas/Refusal"}
               examples:
                 order_cancelled: {$ref: "#/components/examples/order_cancelled"}
+                reference_used: {$ref: "#/components/examples/reference_used"}
                 already_paid: {$ref: "#/components/examples/already_paid"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422":
@@ -199,6 +209,7 @@ paths:
               schema: {$ref: "#/components/schemas/Refusal"}
               examples:
                 amount_mismatch: {$ref: "#/components/examples/amount_mismatch"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/refused-payments:
@@ -206,7 +217,7 @@ paths:
       tags: [Orders]
       operationId: listRefusedPayments
       summary: List refused payments (admin)
-      description: Newest first. Each is money that someone is owed. One that went on to pay its order is left out.
+      description: Newest first. Each is money that someone is owed, unless it has a `paid_order_no`. One that went on to pay its order is left out.
       parameters:
         - {name: order_no, in: query, schema: {$ref: "#/components/schemas/ID"}}
         - $ref: "#/components/parameters/Limit"
@@ -220,6 +231,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/skus:
@@ -239,6 +251,7 @@ paths:
               schema: {$ref: "#/components/schemas/SKUPage"}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/skus/{sku}:
@@ -253,12 +266,13 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
     put:
       tags: [Catalogue]
       operationId: putSKU
       summary: Make a SKU, or replace its terms (admin)
-      description: 201 if it is new. A field that is left out goes back to its default. Stock never changes.
+      description: 201 if it is new. A new ID cannot start or end with a blank or invisible character. A field that is left out goes back to its default. Stock never changes.
       requestBody:
         required: true
         content:
@@ -279,6 +293,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
     patch:
       tags: [Catalogue]
@@ -299,6 +314,7 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/skus/{sku}/adjustments:
@@ -330,6 +346,7 @@ paths:
                 sold_out: {$ref: "#/components/examples/sold_out"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/IdempotencyMismatch"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
     get:
       tags: [Catalogue]
@@ -349,6 +366,7 @@ paths:
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/cart:
@@ -358,8 +376,10 @@ paths:
       summary: Read the cart (buyer)
       responses:
         "200": {$ref: "#/components/responses/Cart"}
+        "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /v1/cart/items/{sku}:
@@ -382,6 +402,7 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
     delete:
       tags: [Cart]
@@ -392,6 +413,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
   /healthz:
@@ -410,6 +432,7 @@ paths:
                 required: [alive]
                 properties:
                   alive: {type: boolean}
+        "400": {$ref: "#/components/responses/Invalid"}
 
   /readyz:
     get:
@@ -419,6 +442,7 @@ paths:
       security: []
       responses:
         "200": {$ref: "#/components/responses/Readiness"}
+        "400": {$ref: "#/components/responses/Invalid"}
         "503": {$ref: "#/components/responses/Readiness"}
 
   /metrics:
@@ -432,6 +456,7 @@ paths:
           description: The metrics of this instance.
           content:
             text/plain: {}
+        "400": {$ref: "#/components/responses/Invalid"}
 
   /openapi.json:
     get:
@@ -444,6 +469,7 @@ paths:
           description: OpenAPI 3.0.
           content:
             application/json: {}
+        "400": {$ref: "#/components/responses/Invalid"}
 
   /docs:
     get:
@@ -456,6 +482,7 @@ paths:
           description: A page that needs no internet.
           content:
             text/html: {}
+        "400": {$ref: "#/components/responses/Invalid"}
 
 components:
   securitySchemes:
@@ -481,6 +508,7 @@ components:
 
   schemas:
     ID: {type: string, minLength: 1, maxLength: 64, description: Any text without control characters.}
+    Reference: {type: string, minLength: 1, maxLength: 255, description: "The provider's ID for a charge, which can pay one order."}
     OrderNo: {type: string, maxLength: 32, description: The token that the order was submitted with.}
     Name: {type: string, minLength: 1, maxLength: 200, description: Not blank.}
     Money: {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: Minor units.}
@@ -651,7 +679,7 @@ components:
         created_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/Time"}
         paid_at: {$ref: "#/components/schemas/Time"}
-        payment_reference: {$ref: "#/components/schemas/ID"}
+        payment_reference: {$ref: "#/components/schemas/Reference"}
         cancelled_at: {$ref: "#/components/schemas/Time"}
         cancel_reason: {type: string, enum: [buyer, admin, timeout]}
       example:
@@ -669,17 +697,18 @@ components:
       additionalProperties: false
       required: [reference, amount]
       properties:
-        reference: {$ref: "#/components/schemas/ID"}
+        reference: {$ref: "#/components/schemas/Reference"}
         amount: {$ref: "#/components/schemas/Money"}
       example: {reference: charge-7781, amount: 2400}
     RefusedPayment:
       type: object
       required: [order_no, reference, amount, code, refused_at]
       properties:
-        order_no: {$ref: "#/components/schemas/OrderNo"}
-        reference: {$ref: "#/components/schemas/ID"}
+        order_no: {type: string, description: The order that the notice named.}
+        paid_order_no: {type: string, description: Another order that this charge has paid. No refund is owed.}
+        reference: {$ref: "#/components/schemas/Reference"}
         amount: {$ref: "#/components/schemas/Money"}
-        code: {type: string, enum: [order_cancelled, already_paid, amount_mismatch]}
+        code: {type: string, enum: [order_cancelled, already_paid, amount_mismatch, reference_used]}
         refused_at: {$ref: "#/components/schemas/Time"}
       example: {order_no: 06wezb3k8d2q7m4xv9n1c5r0tjh6gfya, reference: charge-7781, amount: 2400, code: order_cancelled, refused_at: "2030-01-01T12:31:00Z"}
 
@@ -730,16 +759,19 @@ components:
             - token_in_use
             - already_paid
             - order_cancelled
+            - reference_used
             - token_invalid
             - too_large
             - idempotency_mismatch
             - amount_mismatch
             - too_many_tokens
+            - internal
             - busy
             - unavailable
         detail: {type: string, description: "What to do, for a person. Its words can change."}
         sku: {type: string, description: The SKU at fault.}
         field: {type: string, description: "The field, parameter or header at fault."}
+        paid_order_no: {type: string, description: "With `reference_used`, the order that the charge paid."}
         request_id: {type: string, description: As in the X-Request-Id header and the log.}
 
   responses:
@@ -773,6 +805,7 @@ components:
             properties:
               ready: {type: boolean}
               dependencies: {type: object, additionalProperties: {type: string, enum: [up, down]}}
+              reasons: {type: object, additionalProperties: {type: string}, description: Why a server that answers counts as down.}
             example: {ready: true, dependencies: {mysql: up, redis: up, rabbitmq: up}}
 
     Invalid:
@@ -831,6 +864,13 @@ components:
           schema: {$ref: "#/components/schemas/Refusal"}
           examples:
             too_many_tokens: {$ref: "#/components/examples/too_many_tokens"}
+    Internal:
+      description: A bug, or a damaged row. The request may have taken effect. Take no new token, and refund nothing.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Refusal"}
+          examples:
+            internal: {$ref: "#/components/examples/internal"}
     TryAgain:
       description: Overload, or a server is down. The request may have taken effect. Send it again, unchanged.
       headers:
@@ -867,6 +907,10 @@ components:
       value: {title: Conflict, status: 409, code: already_paid, detail: "This order was paid under another reference. Refund this payment.", field: reference, request_id: 2k9fz1q7x0m3c}
     order_cancelled:
       value: {title: Conflict, status: 409, code: order_cancelled, detail: "This order was cancelled. Refund the payment.", request_id: 2k9fz1q7x0m3c}
+    reference_used:
+      value: {title: Conflict, status: 409, code: reference_used, detail: "This charge has already paid order 06wezb3k8d2q7m4xv9n1c5r0tjh6gfya. Do not refund it: alert someone.", field: reference, paid_order_no: 06wezb3k8d2q7m4xv9n1c5r0tjh6gfya, request_id: 2k9fz1q7x0m3c}
+    internal:
+      value: {title: Internal Server Error, status: 500, code: internal, detail: "The shop has a fault, and this request may or may not have taken effect. Take no new token, and refund nothing. Report the request_id.", request_id: 2k9fz1q7x0m3c}
     token_invalid:
       value: {title: Gone, status: 410, code: token_invalid, detail: "This token has made no order of yours and never will. Take a new one.", field: token, request_id: 2k9fz1q7x0m3c}
     too_large:
@@ -880,4 +924,4 @@ components:
     busy:
       value: {title: Service Unavailable, status: 503, code: busy, detail: "The shop is too busy. Send the same request again.", request_id: 2k9fz1q7x0m3c}
     unavailable:
-      value: {title: Service Unavailable, status: 503, code: unavailable, detail: "A server that the shop needs did not answer. Send the same request again.", request_id: 2k9fz1q7x0m3c}
+      value: {title: Service Unavailable, status: 503, code: unavailable, detail: "A server that the shop needs is down. Send the same request again.", request_id: 2k9fz1q7x0m3c}

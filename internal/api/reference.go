@@ -17,11 +17,11 @@ var openAPIYAML []byte
 // addReference serves the OpenAPI document, and a viewer whose files are all in the binary.
 func (a *API) addReference() {
 	document := sync.OnceValues(func() ([]byte, error) { return yaml.YAMLToJSON(openAPIYAML) })
-	a.GET("/openapi.json", func(c *gin.Context) {
+	a.get("/openapi.json", a.noBody, func(c *gin.Context) {
 		text, err := document()
 		answer(c, http.StatusOK, jsontext.Value(text), err)
 	})
 	viewer := gin.WrapH(v5emb.New("Lockstock", "/openapi.json", "/docs/"))
-	a.GET("/docs", viewer)
-	a.GET("/docs/*file", viewer)
+	a.get("/docs", a.noBody, viewer)
+	a.get("/docs/*file", a.noBody, viewer)
 }

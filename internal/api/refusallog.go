@@ -36,11 +36,15 @@ type refusalLine struct {
 func (l *refusalLog) add(line refusalLine) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch len(l.waiting) {
-	case maxWaitingLines:
+	room := maxWaitingLines
+	if line.refusal.Code == shop.Internal {
+		room += maxWaitingLines / 10 // the cause of a bug is not lost in a flood of refusals
+	}
+	switch waiting := len(l.waiting); {
+	case waiting >= room:
 		l.dropped.Inc()
 		return
-	case 0:
+	case waiting == 0:
 		time.AfterFunc(flushDelay, l.flush)
 	}
 	l.waiting = append(l.waiting, line)
@@ -57,8 +61,12 @@ func (l *refusalLog) flush() {
 	for _, line := range lines {
 		record := slog.NewRecord(line.at, slog.LevelInfo, "refused", 0)
 		record.Add("request_id", line.id, "route", line.route, "buyer", line.caller.Name, "sku", line.sku, "code", line.refusal.Code)
-		if line.refusal.Code == shop.Busy || line.refusal.Code == shop.Unavailable {
+		switch line.refusal.Code {
+		case shop.Busy, shop.Unavailable:
 			record.Level = slog.LevelWarn
+			record.Add("error", line.cause)
+		case shop.Internal:
+			record.Level = slog.LevelError
 			record.Add("error", line.cause)
 		}
 		if l.log.Enabled(context.Background(), record.Level) {

@@ -19,7 +19,9 @@ import (
 	"lockstock/internal/auth"
 	"lockstock/internal/config"
 	"lockstock/internal/metrics"
+	"lockstock/internal/outbox"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/failurelog"
 	"lockstock/internal/platform/rabbit"
 	"lockstock/internal/shop"
 	"lockstock/internal/stock"
@@ -59,10 +61,13 @@ type App struct {
 	Handler  http.Handler // what Run serves
 
 	options Options
+	tokens  *token.Tokens
 	log     *slog.Logger
 	broker  *rabbit.Broker // nil if there is none
+	relay   *outbox.Relay  // likewise
 
 	dependencies []dependency
+	unready      *failurelog.Log
 	checking     singleflight.Group
 	closers      []func() error
 }
@@ -77,7 +82,8 @@ func New(ctx context.Context, options Options) (*App, error) {
 }
 
 func newApp(options Options) *App {
-	return &App{options: options, Metrics: metrics.New(), log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+	log := cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	return &App{options: options, Metrics: metrics.New(), log: log, unready: failurelog.New(log, "readiness")}
 }
 
 func (a *App) wire(ctx context.Context) error {
@@ -97,9 +103,10 @@ func (a *App) wire(ctx context.Context) error {
 
 	o := a.options
 	a.Shop = shop.New(shop.Options{
-		Database: a.Database, Tokens: token.New(a.Redis, o.Namespace), Strategy: strategy, Metrics: a.Metrics,
+		Database: a.Database, Tokens: a.tokens, Strategy: strategy, Metrics: a.Metrics, Log: a.log,
 		BatchMax: o.BatchMax, OrderTimeout: o.OrderTimeout,
 	})
+	a.dependencies = append(a.dependencies, dependency{name: a.Database.Name(), check: a.Shop.CheckDatabase})
 	routes := api.New(api.Options{
 		Shop: a.Shop, Bearers: auth.NewVerifier(o.JWTAudience, []string{o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret}),
 		Metrics: a.Metrics, Log: a.log, Readiness: a.readiness, CORSOrigins: o.CORSOrigins,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"lockstock/internal/outbox"
 	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/rabbit"
 	"lockstock/internal/token"
@@ -31,7 +32,6 @@ func (a *App) openDatabase(ctx context.Context) error {
 		return err
 	}
 	a.closers = append(a.closers, a.Database.Close)
-	a.dependencies = append(a.dependencies, dependency{name: a.Database.Name(), check: a.Database.Ping})
 	return nil
 }
 
@@ -44,12 +44,12 @@ func (a *App) openRedis(ctx context.Context) error {
 		return fmt.Errorf("LOCKSTOCK_REDIS_URL: %w", err)
 	}
 	a.Redis, a.closers = client, append(a.closers, client.Close)
-	ping := token.New(client, a.options.Namespace).Ping
-	a.dependencies = append(a.dependencies, dependency{name: "redis", check: ping})
+	a.tokens = token.New(client, a.options.Namespace)
+	a.dependencies = append(a.dependencies, dependency{name: "redis", check: a.tokens.Ping})
 
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	switch err := ping(ctx); {
+	switch err := a.tokens.Ping(ctx); {
 	case redis.IsAuthError(err):
 		return fmt.Errorf("the Redis at %s refused the password: check it in LOCKSTOCK_REDIS_URL", address)
 	case err != nil:
@@ -97,6 +97,7 @@ func (a *App) prepareBroker() error {
 	}
 	rootCAs, err := a.options.RootCAs()
 	a.broker = rabbit.New(a.options.AMQPURL, rootCAs, a.options.Namespace, a.log)
+	a.relay = outbox.NewRelay(a.Database.DB, a.broker)
 	a.dependencies = append(a.dependencies, dependency{name: "rabbitmq", optional: true, check: func(context.Context) error { return a.broker.Err() }})
 	return err
 }

@@ -2,11 +2,16 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"time"
 
 	"lockstock/internal/api"
 	"lockstock/internal/outbox"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/panics"
+	"lockstock/internal/shop"
 )
 
 const checkTimeout = 2 * time.Second
@@ -31,20 +36,43 @@ func (a *App) checkDependencies(ctx context.Context) api.Readiness {
 	errs := make([]error, len(a.dependencies))
 	var checks sync.WaitGroup
 	for i, d := range a.dependencies {
-		checks.Go(func() { errs[i] = d.check(ctx) })
+		checks.Go(func() {
+			if err := panics.Catch(func() error { return d.check(ctx) }); err != nil {
+				errs[i] = fmt.Errorf("%s: %w", d.name, err)
+			}
+		})
 	}
 	checks.Wait()
 
-	readiness := api.Readiness{Ready: true, Dependencies: map[string]string{}}
+	readiness := api.Readiness{Ready: true, Dependencies: map[string]string{}, Reasons: map[string]string{}}
 	for i, d := range a.dependencies {
+		if !d.optional { // the broker logs its own outages
+			a.unready.Report(errs[i])
+		}
 		state, up := "up", 1.0
 		if errs[i] != nil {
 			state, up, readiness.Ready = "down", 0, readiness.Ready && d.optional
+			if reason := reasonFor(errs[i]); reason != "" {
+				readiness.Reasons[d.name] = reason
+			}
 		}
 		readiness.Dependencies[d.name] = state
 		a.Metrics.DependencyUp.WithLabelValues(d.name).Set(up)
 	}
 	return readiness
+}
+
+// reasonFor explains a server that answers and is still of no use. Other errors can hold addresses, so only the log has them.
+func reasonFor(err error) string {
+	switch {
+	case database.IsFull(err):
+		return "its disk is full"
+	case errors.Is(err, database.ErrNotPrimary):
+		return "it is read-only"
+	case errors.Is(err, shop.ErrClockSkew):
+		return "its clock and this instance's differ by more than 30 minutes"
+	}
+	return ""
 }
 
 // monitor refreshes the gauges. One that cannot be read keeps its value, and its dependency shows as down.

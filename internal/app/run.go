@@ -12,7 +12,9 @@ import (
 	"golang.org/x/net/netutil"
 
 	"lockstock/internal/outbox"
+	"lockstock/internal/platform/failurelog"
 	"lockstock/internal/platform/lock/rowlock"
+	"lockstock/internal/platform/panics"
 )
 
 const (
@@ -22,10 +24,8 @@ const (
 	relayInterval   = 100 * time.Millisecond
 	monitorInterval = 5 * time.Second
 	purgeInterval   = time.Minute
-	// failurePause slows a failing relay, since each try may send the same events again.
-	failurePause = 500 * time.Millisecond
-	// choreTimeout ends a round that hangs. The next one carries on from the rows.
-	choreTimeout = time.Minute
+	// jobTimeout ends a round that hangs. The next one carries on from the rows.
+	jobTimeout = time.Minute
 )
 
 // Run serves HTTP and does the background work until ctx ends, then finishes the requests in flight.
@@ -69,31 +69,22 @@ func (a *App) serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-// every repeats a chore until ctx ends. It logs when the chore starts to fail and when it recovers, not each failure.
-func (a *App) every(ctx context.Context, interval time.Duration, name string, chore func(context.Context) error) {
+// every repeats a background job until ctx ends.
+func (a *App) every(ctx context.Context, interval time.Duration, name string, job func(context.Context) error) {
 	if interval == 0 {
 		return
 	}
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for failing := false; ctx.Err() == nil; {
-		round, cancel := context.WithTimeout(ctx, choreTimeout)
-		err := chore(round)
+	failures := failurelog.New(a.log, name)
+	for ctx.Err() == nil {
+		round, cancel := context.WithTimeout(ctx, jobTimeout)
+		err := panics.Catch(func() error { return job(round) })
 		cancel()
-		switch {
-		case err != nil && !failing && ctx.Err() == nil:
-			a.log.Warn("background work fails, and is being retried", "chore", name, "error", err)
-		case err == nil && failing:
-			a.log.Info("background work has recovered", "chore", name)
-		}
-		if failing = err != nil; failing {
-			ticker.Reset(max(interval, failurePause))
-		} else {
-			ticker.Reset(interval)
+		if ctx.Err() == nil {
+			failures.Report(err)
 		}
 		select {
 		case <-ctx.Done():
-		case <-ticker.C:
+		case <-time.After(interval):
 		}
 	}
 }
@@ -103,7 +94,7 @@ func (a *App) Relay(ctx context.Context) error {
 	if a.broker == nil {
 		return outbox.Deliver(ctx, a.Database.DB, a.Shop.Work)
 	}
-	return outbox.Relay(ctx, a.Database.DB, a.broker)
+	return a.relay.Drain(ctx)
 }
 
 // purge deletes lock rows under every strategy, since the lock command makes them too.

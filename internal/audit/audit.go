@@ -37,7 +37,7 @@ type Violation struct {
 
 // Run audits the database that the options name. Its error means that it could not, not that something is broken.
 func Run(ctx context.Context, options database.Options, grace time.Duration) (report Report, err error) {
-	options.Patient = true
+	options.Maintenance = true
 	db, err := database.Open(ctx, options)
 	if err != nil {
 		return Report{}, err

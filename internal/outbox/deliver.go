@@ -1,13 +1,17 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"gorm.io/gorm"
 
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/panics"
 	"lockstock/internal/platform/rabbit"
 )
 
@@ -27,26 +31,39 @@ func (work Worker) Handle(ctx context.Context, body []byte) (time.Duration, erro
 }
 
 // Deliver stands in for the broker where there is none: it hands the tasks that are due straight to the
-// worker. Events can have no subscriber there, and are dropped.
-func Deliver(ctx context.Context, db *gorm.DB, work Worker) error {
+// worker. Events can have no subscriber there, and are dropped. A task that fails waits, and the others go on.
+func Deliver(ctx context.Context, db *gorm.DB, work Worker) (failures error) {
 	db = db.WithContext(ctx)
 	var rows []row
-	err := db.Raw("SELECT * FROM {outbox} WHERE topic IN ? AND due_at_ms <= {now_ms} LIMIT ?",
-		[]Topic{Expire, ClearCart, eventsTopic}, roundRows).Scan(&rows).Error
-	if err != nil || len(rows) == 0 {
+	err := db.Where("topic IN ? AND due_at_ms <= {now_ms}", []Topic{Expire, ClearCart, eventsTopic, refusedTopic}).Limit(roundRows).Find(&rows).Error
+	if err != nil {
 		return err
 	}
 	var done []int64
 	for _, r := range rows {
 		var wait time.Duration
-		if r.Topic != eventsTopic {
-			if wait, err = work.Handle(ctx, []byte(r.Body)); err != nil {
-				return err
+		err := panics.Catch(func() (err error) {
+			if !r.Topic.holdsEvents() {
+				wait, err = work.Handle(ctx, []byte(r.Body))
 			}
-		}
-		if wait <= 0 {
+			return err
+		})
+		switch {
+		case err == nil && wait <= 0:
 			done = append(done, r.ID)
+		case errors.Is(err, rabbit.ErrMalformed):
+			failures = errors.Join(failures, fmt.Errorf("parked outbox row %d: %w", r.ID, err), db.Model(&r).Update("topic", parkedTopic).Error)
+		case database.IsOutage(err):
+			return err
+		default:
+			if err != nil {
+				wait, failures = time.Second, cmp.Or(failures, fmt.Errorf("outbox row %d: %w", r.ID, err))
+			}
+			failures = errors.Join(failures, db.Model(&r).Update("due_at_ms", gorm.Expr("{now_ms} + ?", wait.Milliseconds())).Error)
 		}
 	}
-	return db.Exec("DELETE FROM {outbox} WHERE id IN ?", done).Error
+	if len(done) == 0 {
+		return failures
+	}
+	return errors.Join(failures, db.Delete(&row{}, done).Error)
 }

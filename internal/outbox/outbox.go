@@ -25,7 +25,14 @@ const (
 	ClearCart Topic = "clear_cart" // delete the cart lines that were ordered
 )
 
-const eventsTopic Topic = "events"
+// The topics of the other rows.
+const (
+	eventsTopic  Topic = "events"
+	refusedTopic Topic = "refused_events" // one event, which a subscriber's queue refused
+	parkedTopic  Topic = "parked"         // a row that makes no sense, where there is no broker to park it
+)
+
+func (t Topic) holdsEvents() bool { return t == eventsTopic || t == refusedTopic }
 
 // Task is work for this service, to be done when it is due.
 type Task struct {
@@ -39,6 +46,12 @@ type Event struct {
 	Key  string         `json:"key"`
 	ID   string         `json:"id"` // the same each time that it is sent
 	Body jsontext.Value `json:"body"`
+}
+
+// isMalformed reports an event that AMQP cannot carry. Sending it would close the connection.
+func (e Event) isMalformed() bool {
+	const maxShortString = 255
+	return len(e.Key) > maxShortString || len(e.ID) > maxShortString
 }
 
 const (

@@ -53,7 +53,7 @@ func TestRelayDoesNotWaitForRowsThatOthersHold(t *testing.T) {
 		}
 		frozen := s.Batches.Begin()
 		schedule(t, frozen, "uncommitted")
-		err := outbox.Relay(t.Context(), s.DB, broker)
+		err := outbox.NewRelay(s.DB, broker).Drain(t.Context())
 		frozen.Rollback()
 		testenv.Must(t, err)
 		if task, left := <-tasks, countRows(t, s.DB); len(task.IDs) != rows || left != 0 {
@@ -70,11 +70,11 @@ func TestRelayKeepsWhatTheBrokerDidNotTake(t *testing.T) {
 	testenv.Must(t, outgoing.Save(s.DB, 0))
 
 	unconnected := rabbit.New("amqp://127.0.0.1", nil, testenv.Name(), slog.New(slog.DiscardHandler))
-	testenv.Must(t, outbox.Relay(t.Context(), s.DB, unconnected))
+	testenv.Must(t, outbox.NewRelay(s.DB, unconnected).Drain(t.Context()))
 	if countRows(t, s.DB) != 1 {
 		t.Fatal("the row went with no broker to take it")
 	}
-	testenv.Must(t, outbox.Relay(t.Context(), s.DB, broker))
+	testenv.Must(t, outbox.NewRelay(s.DB, broker).Drain(t.Context()))
 	if task := <-tasks; task.DueAt != 300 || task.IDs[0] != "order" || countRows(t, s.DB) != 0 {
 		t.Errorf("got %+v, with %d rows left", task, countRows(t, s.DB))
 	}

@@ -78,11 +78,14 @@ func (e *editSKU) decide(l *ledger) error {
 	if !exists {
 		a = &account{SKU: stock.SKU{ID: e.id}}
 	}
+	if a.Damage != nil && !e.mayCreate { // a patch would keep terms that nobody can read
+		return a.Damage
+	}
 	terms, err := e.revised(a.Terms, exists)
 	if err != nil {
 		return err
 	}
-	a.Terms, a.changed, a.exact = terms, true, true
+	a.Terms, a.Damage, a.changed, a.exact = terms, nil, true, true
 	a.TermsVersion++
 	l.skus[e.id], e.result, e.created = a, a.SKU, !exists
 	return nil
@@ -91,6 +94,11 @@ func (e *editSKU) decide(l *ledger) error {
 func (e *editSKU) revised(current stock.Terms, exists bool) (stock.Terms, error) {
 	if !exists && !e.mayCreate {
 		return stock.Terms{}, unknownSKU(e.id)
+	}
+	if !exists {
+		if err := checkNewSKU(e.id); err != nil {
+			return stock.Terms{}, err
+		}
 	}
 	offer, err := e.revise(Offer{current.Name, &current.Price, &current.OnSale, current.Flash})
 	if err != nil {
@@ -108,24 +116,37 @@ func (s *Shop) SKU(id string) (stock.SKU, error) {
 	if err == nil && !found {
 		err = unknownSKU(id)
 	}
-	return sku, err
+	return sku, cmp.Or(err, sku.Damage)
 }
 
 func loadSKUs(db *gorm.DB, ids []string) (map[string]stock.SKU, error) {
-	skus, err := selectFor[stock.SKU](db, "SELECT * FROM {skus} WHERE sku IN ?", ids)
-	return indexBy(skus, func(sku stock.SKU) string { return sku.ID }), err
+	rows, err := selectFor[stock.Row](db, "SELECT * FROM {skus} WHERE sku IN ?", ids)
+	skus := make(map[string]stock.SKU, len(rows))
+	for _, row := range rows {
+		skus[row.ID] = row.SKU()
+	}
+	return skus, err
 }
 
 // SKUs lists the catalogue in the order of its IDs.
 func (s *Shop) SKUs(ctx context.Context, paging Paging) (Page[stock.SKU], error) {
-	return list[stock.SKU]{
+	rows, err := list[stock.Row]{
 		name: "skus",
 		query: func(db *gorm.DB, after *position) *gorm.DB {
 			if after != nil {
 				db = db.Where("sku > ?", after.Key)
 			}
-			return db.Order("sku")
+			return db.Table("{skus}").Order("sku")
 		},
-		positionOf: func(sku stock.SKU) position { return position{Key: sku.ID} },
+		positionOf: func(sku stock.Row) position { return position{Key: sku.ID} },
 	}.page(ctx, s, paging)
+	page := Page[stock.SKU]{NextCursor: rows.NextCursor}
+	for _, row := range rows.Items {
+		sku := row.SKU()
+		if sku.Damage != nil {
+			s.damage.Report(sku.Damage)
+		}
+		page.Items = append(page.Items, sku)
+	}
+	return page, err
 }

@@ -2,16 +2,19 @@ package shop
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 
 	"lockstock/internal/outbox"
+	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/millis"
 )
 
 var (
-	errNotPending = errors.New("the order is no longer pending")
-	errNotDue     = errors.New("the order's deadline has not come")
+	errNotPending    = errors.New("the order is no longer pending")
+	errReferenceUsed = errors.New("the charge has paid another order")
+	errNotDue        = errors.New("the order's deadline has not come")
 )
 
 // A closing is how an order stopped being pending. It has a payment reference or a cancel reason.
@@ -20,6 +23,8 @@ type closing struct {
 	At               millis.Time `gorm:"column:closed_at_ms"`
 	PaymentReference string
 	CancelReason     CancelReason
+	// ReferenceScope is empty for a payment, so that a unique key lets its reference pay no other order.
+	ReferenceScope string
 }
 
 func (closing) TableName() string { return "{closings}" }
@@ -56,6 +61,9 @@ func (c *closeOrder) skus() []string {
 
 func (c *closeOrder) ask(q *questions) {
 	q.orders = append(q.orders, c.order.No)
+	if c.closing.status() == Paid {
+		q.newReferences = append(q.newReferences, c.closing.PaymentReference)
+	}
 	for _, item := range c.order.Items {
 		if item.Window != nil && c.closing.status() == Cancelled {
 			q.allowances = append(q.allowances, allowanceOf(item, c.order.Buyer))
@@ -69,12 +77,15 @@ func (c *closeOrder) decide(l *ledger) error {
 		return errNotPending
 	}
 	for _, item := range order.Items {
-		if l.skus[item.SKU] == nil { // deleted by hand
-			return unknownSKU(item.SKU)
+		if l.skus[item.SKU] == nil {
+			return fmt.Errorf("order %s has a line of SKU %q, whose row is missing", order.No, item.SKU)
 		}
 	}
 	if c.closing.CancelReason == ByTimeout && l.now < order.ExpiresAt {
 		return errNotDue
+	}
+	if status == Paid && l.usedReferences[c.closing.PaymentReference] {
+		return errReferenceUsed
 	}
 	c.closing.OrderNo, c.closing.At = order.No, max(l.now, order.CreatedAt)
 	news, err := json.Marshal(event{order.No, order.Buyer, order.Items, order.Total, c.closing.At})
@@ -89,6 +100,11 @@ func (c *closeOrder) decide(l *ledger) error {
 			l.skus[item.SKU].move(+item.Quantity, -item.Quantity, 0)
 			l.useAllowance(item, order.Buyer, -item.Quantity)
 		}
+	}
+	if status == Paid {
+		l.usedReferences[c.closing.PaymentReference] = true
+	} else {
+		c.closing.ReferenceScope = order.No
 	}
 	l.statuses[order.No] = status
 	l.closed = append(l.closed, c.closing)
@@ -113,7 +129,10 @@ func (s *Shop) close(order Order, how closing) (Order, error) {
 	c := &closeOrder{order, how}
 	switch err := s.write(c); {
 	case errors.Is(err, errNotPending):
-		return s.Order(order.No, Anyone)
+		if order, err = s.Order(order.No, Anyone); err == nil && order.Status == Pending {
+			return Order{}, fmt.Errorf("order %s was closed, and is now pending: %w", order.No, database.ErrNotPrimary)
+		}
+		return order, err
 	case err != nil:
 		return Order{}, err
 	}

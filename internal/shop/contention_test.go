@@ -2,13 +2,16 @@ package shop_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"sync/atomic"
 	"testing"
 
 	"gorm.io/gorm"
 
 	"lockstock/internal/app"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/lock/redislock"
 	"lockstock/internal/stock"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
@@ -68,4 +71,44 @@ func TestAnOrderIsReplayedWhileRedisIsDown(t *testing.T) {
 	alice.Do("POST", "/v1/orders", unsent).Want("unavailable")
 	redis.Up()
 	alice.Insist("POST", "/v1/orders", unsent).Want("201")
+}
+
+// outrunPool lets a test act before each transaction.
+type outrunPool struct {
+	database.Pool
+	beforeWrite *atomic.Pointer[func()]
+}
+
+func (p outrunPool) BeginTx(ctx context.Context, options *sql.TxOptions) (gorm.ConnPool, error) {
+	if run := p.beforeWrite.Load(); run != nil {
+		(*run)()
+	}
+	return p.Pool.BeginTx(ctx, options)
+}
+
+func TestABatchThatKeepsLosingStillHoldsItsDistributedLock(t *testing.T) {
+	settings := apptest.Servers(t)
+	settings.Strategy = "redis"
+	s := apptest.NewShop(t, settings)
+	var beforeWrite atomic.Pointer[func()]
+	other, pools := s.Start(), 0
+	one := s.Start(func(o *app.Options) {
+		o.WrapPool = func(pool database.Pool) database.Pool {
+			if pools++; pools == 2 { // the write path's
+				return outrunPool{pool, &beforeWrite}
+			}
+			return pool
+		}
+	})
+	one.Stock("a", 5)
+	var attempts, locked atomic.Int64
+	beforeWrite.Store(new(func() {
+		attempts.Add(1)
+		locked.Add(other.App.Redis.Exists(t.Context(), redislock.Key(s.Options.Namespace, "sku:a")).Val())
+		other.Exec("UPDATE {skus} SET version = version + 1")
+	}))
+	one.Buyer("alice").Checkout(units(1, "a")).Want("201")
+	if attempts.Load() < 12 || locked.Load() != attempts.Load() {
+		t.Errorf("of %d attempts, %d held the lock", attempts.Load(), locked.Load())
+	}
 }

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
-
-	"gorm.io/gorm"
 
 	"lockstock/internal/outbox"
 	"lockstock/internal/platform/millis"
@@ -27,37 +26,30 @@ func (s *Shop) Work(ctx context.Context, task outbox.Task) (wait time.Duration, 
 // expire cancels those of the orders that are pending and due. The deadline in the order's row is the
 // truth, whatever a message says: if some are not due yet, it returns how long to wait for the first.
 func (s *Shop) expire(ctx context.Context, numbers []string) (wait time.Duration, err error) {
-	var orders map[string]Order
-	err = s.briefly(ctx, func(db *gorm.DB) error {
-		orders, err = loadOrders(db, numbers)
-		return err
-	})
-	if err != nil {
-		return 0, err
-	}
+	var failures []error
 	var jobs []*job
-	for _, order := range orders {
-		if order.Status == Pending {
-			jobs = append(jobs, newJob(&closeOrder{order, closing{CancelReason: ByTimeout}}))
+	for _, found := range s.orders.getAll(numbers) {
+		if found.err != nil {
+			failures = append(failures, fmt.Errorf("cannot read order %s: %w", found.key, found.err))
+		} else if found.value.Status == Pending {
+			jobs = append(jobs, newJob(&closeOrder{found.value, closing{CancelReason: ByTimeout}}))
 		}
 	}
-	if err := s.writes.Do(jobs...); err != nil {
-		return 0, err
-	}
+	errs := s.writes.DoAll(jobs)
 
 	var nextDeadline millis.Time
-	for _, j := range jobs {
-		switch c := j.command.(*closeOrder); {
-		case j.refusal == nil:
+	for i, j := range jobs {
+		switch c, err := j.command.(*closeOrder), cmp.Or(errs[i], j.refusal); {
+		case err == nil:
 			s.options.Metrics.CancelLateness.Observe(c.closing.At.Sub(c.order.ExpiresAt).Seconds())
-		case errors.Is(j.refusal, errNotDue):
+		case errors.Is(err, errNotDue):
 			nextDeadline = min(cmp.Or(nextDeadline, c.order.ExpiresAt), c.order.ExpiresAt)
-		case !errors.Is(j.refusal, errNotPending):
-			err = j.refusal
+		case !errors.Is(err, errNotPending):
+			failures = append(failures, fmt.Errorf("cannot cancel order %s, of SKUs %q: %w", c.order.No, j.skus[:min(len(j.skus), 5)], err))
 		}
 	}
-	if err != nil || nextDeadline == 0 {
-		return 0, err
+	if len(failures) > 0 || nextDeadline == 0 {
+		return 0, errors.Join(failures[:min(len(failures), 3)]...) // enough to name the cause
 	}
 	now, err := s.now(ctx)
 	return max(nextDeadline.Sub(now), time.Millisecond), err

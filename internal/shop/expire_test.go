@@ -71,7 +71,7 @@ func TestTheBrokerCancelsAShortOrderBehindALongOne(t *testing.T) {
 	one.WantStock("plain", 4, 1, 0)
 	one.WantStock("flash", 4, 0, 1)
 	one.Pay(short, "too late").Want("order_cancelled")
-	one.Pay(long, "in time").Want("200")
+	one.Pay(long, "also in time").Want("200")
 	one.Buyer("bob").Checkout(units(1, "flash")).Want("201")
 	s.MustBalance()
 }

@@ -13,18 +13,20 @@ import (
 type questions struct {
 	terms map[string]stock.Terms // as they will be at the turn of the command that is asking
 
-	orders      []string
-	newOrders   []string // presumed free, until the unique key says otherwise
-	allowances  []allowanceKey
-	cartLines   []int64
-	adjustments []adjustmentKey
-	clock       bool
+	orders        []string
+	newOrders     []string // presumed free, until the unique key says otherwise
+	references    []string
+	newReferences []string // likewise
+	allowances    []allowanceKey
+	cartLines     []int64
+	adjustments   []adjustmentKey
+	clock         bool
 }
 
 // readFacts comes after the SKUs are read. Whoever changes one of these facts also writes the SKU that it
 // belongs to, so the guard on the SKU covers them.
 func (l *ledger) readFacts(db *gorm.DB, q questions) error {
-	for _, read := range []func(*gorm.DB, questions) error{l.readStatuses, l.readAllowances, l.readCartLines, l.readAdjustments, l.readClock} {
+	for _, read := range []func(*gorm.DB, questions) error{l.readStatuses, l.readReferences, l.readAllowances, l.readCartLines, l.readAdjustments, l.readClock} {
 		if err := read(db, q); err != nil {
 			return err
 		}
@@ -37,6 +39,15 @@ func (l *ledger) readStatuses(db *gorm.DB, q questions) error {
 	l.statuses = make(map[string]Status, len(q.orders)+len(q.newOrders))
 	for _, order := range orders {
 		l.statuses[order.No] = order.Status
+	}
+	return err
+}
+
+func (l *ledger) readReferences(db *gorm.DB, q questions) error {
+	used, err := selectFor[string](db, "SELECT payment_reference FROM {closings} WHERE payment_reference IN ?", q.references)
+	l.usedReferences = make(map[string]bool, len(q.newReferences))
+	for _, reference := range used {
+		l.usedReferences[reference] = true
 	}
 	return err
 }

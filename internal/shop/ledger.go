@@ -15,10 +15,11 @@ type ledger struct {
 	skus map[string]*account
 
 	// What was read (facts.go), kept up to date.
-	statuses      map[string]Status // by order number
-	allowances    map[allowanceKey]int64
-	liveCartLines map[int64]bool
-	adjustments   map[adjustmentKey]Adjustment
+	statuses       map[string]Status // by order number
+	allowances     map[allowanceKey]int64
+	usedReferences map[string]bool
+	liveCartLines  map[int64]bool
+	adjustments    map[adjustmentKey]Adjustment
 
 	// What is to be written (save.go).
 	placed            []Order
@@ -58,7 +59,7 @@ func decideAll(db *gorm.DB, read stock.Reading, jobs []*job, checkNumbers bool) 
 		j.command.ask(&q)
 	}
 	if checkNumbers {
-		q.orders = append(q.orders, q.newOrders...)
+		q.orders, q.references = append(q.orders, q.newOrders...), q.newReferences
 	}
 	if err := l.readFacts(db, q); err != nil {
 		return stock.Plan{}, err

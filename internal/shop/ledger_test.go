@@ -1,6 +1,7 @@
 package shop
 
 import (
+	"log/slog"
 	"testing"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 
 func TestABatchDecidesAsItsCommandsWouldOneByOne(t *testing.T) {
 	db, _ := testenv.SQLiteDatabase(t)
-	s := New(Options{Database: db, Strategy: stock.Pessimistic{DB: db.Batches}, Metrics: metrics.New(), BatchMax: 100})
+	s := New(Options{Database: db, Strategy: stock.Pessimistic{DB: db.Batches}, Metrics: metrics.New(), BatchMax: 100, Log: slog.Default()})
 	offer := func(flash *stock.Flash) command {
 		return &editSKU{id: "a", mayCreate: true, revise: func(Offer) (Offer, error) { return Offer{Name: "A", Price: new(int64(5)), Flash: flash}, nil }}
 	}

@@ -14,16 +14,36 @@ const (
 	// MaxNumber bounds money and stock. It is the largest integer that every JSON parser reads exactly.
 	MaxNumber = 1<<53 - 1
 
-	maxIDChars       = 64
-	maxNameChars     = 200
-	maxMobileChars   = 32
-	maxAddressChars  = 500
-	maxDurationChars = 32
+	maxIDChars        = 64
+	maxReferenceChars = 255
+	maxNameChars      = 200
+	maxMobileChars    = 32
+	maxAddressChars   = 500
+	maxDurationChars  = 32
 )
 
-func checkID(field, id string) error {
-	if id == "" || utf8.RuneCountInString(id) > maxIDChars || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
-		return InvalidField(field, fmt.Sprintf("be 1 to %d characters of UTF-8, none of them a control character", maxIDChars))
+func checkID(field, id string) error { return checkIdentifier(field, id, maxIDChars) }
+
+func checkReference(field, reference string) error {
+	return checkIdentifier(field, reference, maxReferenceChars)
+}
+
+// checkNewSKU refuses an ID that would look like another's. SKUs are never deleted, so such a twin would stay.
+func checkNewSKU(id string) error {
+	if strings.TrimFunc(id, isInvisible) != id {
+		return InvalidField("sku", "not start or end with a blank or invisible character")
+	}
+	return nil
+}
+
+func isInvisible(r rune) bool {
+	const blankBraille = '\u2800'
+	return r == blankBraille || unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+func checkIdentifier(field, id string, maxChars int) error {
+	if id == "" || utf8.RuneCountInString(id) > maxChars || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
+		return InvalidField(field, fmt.Sprintf("be 1 to %d characters of UTF-8, none of them a control character", maxChars))
 	}
 	return nil
 }

@@ -10,12 +10,13 @@ import (
 
 // lookups gather reads by key, so that a crowd costs one query. Nothing is cached:
 // each answer comes from a query that began after its question.
-type lookups[V any] struct{ gatherer *batch.Gatherer[*lookup[V]] }
+type lookups[V any] struct{ batcher *batch.Batcher[*lookup[V]] }
 
 type lookup[V any] struct {
 	key   string
 	value V
 	found bool
+	err   error
 }
 
 func newLookups[V any](s *Shop, load func(db *gorm.DB, keys []string) (map[string]V, error)) lookups[V] {
@@ -32,13 +33,25 @@ func newLookups[V any](s *Shop, load func(db *gorm.DB, keys []string) (map[strin
 			return err
 		})
 	}
-	return lookups[V]{batch.New(batch.Options[*lookup[V]]{Run: run, Lanes: 2, MaxJobs: 128, MaxWaiting: maxWaiting, Patience: patience})}
+	return lookups[V]{batch.New(batch.Options[*lookup[V]]{Run: run, Isolate: mayBeOneJobs, Workers: 2, MaxJobs: 128, MaxWaiting: maxWaiting, Timeout: patience})}
 }
 
 func (l lookups[V]) get(key string) (value V, found bool, err error) {
 	question := &lookup[V]{key: key}
-	err = l.gatherer.Do(question)
+	err = l.batcher.Do(question)
 	return question.value, question.found, err
+}
+
+// getAll is get for many keys. One that cannot be read does not fail the others.
+func (l lookups[V]) getAll(keys []string) []*lookup[V] {
+	questions := make([]*lookup[V], len(keys))
+	for i, key := range keys {
+		questions[i] = &lookup[V]{key: key}
+	}
+	for i, err := range l.batcher.DoAll(questions) {
+		questions[i].err = err
+	}
+	return questions
 }
 
 // selectFor runs a query whose first value is a list of keys. With no keys it sends nothing.

@@ -259,9 +259,11 @@ func (m *model) Replay(t *rapid.T) {
 }
 
 func (m *model) Pay(t *rapid.T) {
-	order, reference, extra := m.anyOrder(t), pick(t, "reference", "p", "q"), pick[int64](t, "extra", 0, 0, 1)
+	order, reference, extra := m.anyOrder(t), m.prefix+pick(t, "reference", "p", "q", "r", "s"), pick[int64](t, "extra", 0, 0, 1)
 	_, err := m.shop.Pay(t.Context(), order.submission.Token, shop.Payment{Reference: reference, Amount: new(order.total + extra)})
 	switch {
+	case slices.ContainsFunc(m.orders, func(o *modelOrder) bool { return o != order && o.reference == reference }):
+		want(t, err, shop.ReferenceUsed)
 	case order.status == shop.Cancelled:
 		want(t, err, shop.OrderCancelled)
 	case order.status == shop.Paid && order.reference != reference:

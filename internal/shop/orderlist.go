@@ -40,13 +40,13 @@ func (f OrderFilter) check() error {
 	if !slices.Contains([]Status{"", Pending, Paid, Cancelled}, f.Status) {
 		return InvalidField("status", "be pending, paid or cancelled")
 	}
-	ifGiven := func(field, id string) error {
+	ifGiven := func(check func(field, id string) error, field, id string) error {
 		if id == "" {
 			return nil
 		}
-		return checkID(field, id)
+		return check(field, id)
 	}
-	return cmp.Or(ifGiven("buyer", f.Buyer), ifGiven("sku", f.SKU), ifGiven("payment_reference", f.PaymentReference))
+	return cmp.Or(ifGiven(checkID, "buyer", f.Buyer), ifGiven(checkID, "sku", f.SKU), ifGiven(checkReference, "payment_reference", f.PaymentReference))
 }
 
 // Orders lists orders, latest placed first, or latest closed first if the filter is on that time.

@@ -3,7 +3,10 @@ package shop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -18,26 +21,55 @@ type Payment struct {
 }
 
 // Pay marks an order paid. The same payment again changes nothing.
-// A payment that is refused is kept, since someone is owed a refund.
+// A payment that is refused is kept, since someone has to look at the money.
 func (s *Shop) Pay(ctx context.Context, no string, payment Payment) (Order, error) {
-	if err := cmp.Or(checkID("reference", payment.Reference), checkMoney("amount", payment.Amount)); err != nil {
+	if err := cmp.Or(checkReference("reference", payment.Reference), checkMoney("amount", payment.Amount)); err != nil {
 		return Order{}, err
 	}
 	order, err := s.Order(no, Anyone)
 	if err == nil && *payment.Amount == order.Total {
 		order, err = s.close(order, closing{PaymentReference: payment.Reference})
 	}
-	if err != nil {
+	var refusal *Refusal
+	switch {
+	case err == nil:
+		if refusal = payment.refusalBy(order); refusal == nil {
+			return order, nil
+		}
+	case !errors.As(err, &refusal) && !errors.Is(err, errReferenceUsed):
 		return Order{}, err
 	}
-	refusal := payment.refusalBy(order)
-	if refusal == nil {
-		return order, nil
-	}
-	if err := s.keepRefused(ctx, order, payment, refusal.Code); err != nil {
-		return Order{}, err
-	}
-	return Order{}, refusal
+	return Order{}, s.refusePayment(ctx, no, payment, refusal)
+}
+
+// refusePayment keeps the payment, and returns its refusal. The other refusals all mean "refund",
+// which would be wrong for a charge that has paid another order.
+func (s *Shop) refusePayment(ctx context.Context, no string, payment Payment, refusal *Refusal) error {
+	// The record must not depend on the payer staying for the answer.
+	return s.briefly(context.WithoutCancel(ctx), func(db *gorm.DB) error {
+		var paid []string
+		if err := db.Model(&closing{}).Where("payment_reference = ?", payment.Reference).Order("reference_scope").Pluck("order_no", &paid).Error; err != nil {
+			return err
+		}
+		switch {
+		case len(paid) > 0 && !slices.Contains(paid, no):
+			refusal = &Refusal{Code: ReferenceUsed, Field: "reference", PaidOrderNo: paid[0], Detail: fmt.Sprintf("This charge has already paid order %s. Do not refund it: alert someone.", paid[0])}
+		case refusal == nil:
+			return fmt.Errorf("a reference was used, and is now free: %w", database.ErrNotPrimary)
+		case refusal.Code == NotFound:
+			return refusal
+		}
+		no = fmt.Sprintf("%.*s", maxIDChars, strings.ToValidUTF8(no, "?")) // an unknown order's number can be any text
+		err := db.Exec("INSERT INTO {refused_payments} (order_no, reference, amount, code, refused_at_ms) VALUES (?, ?, ?, ?, {now_ms})",
+			no, payment.Reference, *payment.Amount, refusal.Code).Error
+		if database.IsDuplicate(err) {
+			err = nil
+			if refusal.Code == ReferenceUsed {
+				err = db.Table("{refused_payments}").Where("order_no = ? AND reference = ?", no, payment.Reference).Update("code", ReferenceUsed).Error
+			}
+		}
+		return cmp.Or(err, error(refusal))
+	})
 }
 
 func (p Payment) refusalBy(order Order) *Refusal {
@@ -60,18 +92,8 @@ type RefusedPayment struct {
 	Amount    int64       `json:"amount"`
 	Code      Code        `json:"code"`
 	RefusedAt millis.Time `json:"refused_at" gorm:"column:refused_at_ms"`
-}
-
-func (s *Shop) keepRefused(ctx context.Context, order Order, payment Payment, code Code) error {
-	// The record must not depend on the payer staying for the answer.
-	err := s.briefly(context.WithoutCancel(ctx), func(db *gorm.DB) error {
-		return db.Exec("INSERT INTO {refused_payments} (order_no, reference, amount, code, refused_at_ms) VALUES (?, ?, ?, ?, {now_ms})",
-			order.No, payment.Reference, *payment.Amount, code).Error
-	})
-	if database.IsDuplicate(err) {
-		return nil
-	}
-	return err
+	// PaidOrderNo is another order that the charge has paid. Then no refund is owed.
+	PaidOrderNo string `json:"paid_order_no,omitzero"`
 }
 
 // RefusedPayments lists the refused payments, newest first, of one order or of all if orderNo is empty.
@@ -80,7 +102,8 @@ func (s *Shop) RefusedPayments(ctx context.Context, orderNo string, paging Pagin
 	return list[RefusedPayment]{
 		name: "refused-payments",
 		query: func(db *gorm.DB, after *position) *gorm.DB {
-			db = db.Table("{refused_payments} r").Order("seq DESC").
+			db = db.Table("{refused_payments} r").
+				Select("r.*, (SELECT c.order_no FROM {closings} c WHERE c.payment_reference = r.reference AND c.reference_scope = '') AS paid_order_no").Order("seq DESC").
 				Where("NOT EXISTS (SELECT 1 FROM {closings} c WHERE c.order_no = r.order_no AND c.payment_reference = r.reference)")
 			if orderNo != "" {
 				db = db.Where("order_no = ?", orderNo)

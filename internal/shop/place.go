@@ -88,6 +88,12 @@ func (p *placeOrder) checkStillWanted(l *ledger) error {
 		if l.skus[line.SKU] == nil {
 			return unknownSKU(line.SKU)
 		}
+		if damage := l.skus[line.SKU].Damage; damage != nil {
+			return damage
+		}
+	}
+	if err := checkClock(l.now); err != nil {
+		return err
 	}
 	if l.now.Sub(p.issuedAt).Abs() > attemptLife {
 		return tokenInvalid()

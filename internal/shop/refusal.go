@@ -6,6 +6,8 @@ import (
 
 	"lockstock/internal/platform/batch"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/stock"
+	"lockstock/internal/token"
 )
 
 // Code is the stable name of a reason to refuse.
@@ -27,9 +29,11 @@ const (
 	TooManyTokens       Code = "too_many_tokens"
 	AlreadyPaid         Code = "already_paid"
 	OrderCancelled      Code = "order_cancelled"
+	ReferenceUsed       Code = "reference_used"
 	TooLarge            Code = "too_large"
 	IdempotencyMismatch Code = "idempotency_mismatch"
 	AmountMismatch      Code = "amount_mismatch"
+	Internal            Code = "internal"
 	Busy                Code = "busy"
 	Unavailable         Code = "unavailable"
 )
@@ -40,6 +44,8 @@ type Refusal struct {
 	Detail string `json:"detail"` // says what to do
 	SKU    string `json:"sku,omitzero"`
 	Field  string `json:"field,omitzero"`
+	// PaidOrderNo is the order that a charge has already paid.
+	PaidOrderNo string `json:"paid_order_no,omitzero"`
 }
 
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Detail }
@@ -52,7 +58,14 @@ func RefusalOf(err error) *Refusal {
 	if errors.Is(err, batch.ErrBusy) || database.IsBlocked(err) || database.IsDeadlock(err) {
 		return &Refusal{Code: Busy, Detail: "The shop is too busy. Send the same request again."}
 	}
-	return &Refusal{Code: Unavailable, Detail: "A server that the shop needs did not answer. Send the same request again."}
+	if isOutage(err) {
+		return &Refusal{Code: Unavailable, Detail: "A server that the shop needs is down. Send the same request again."}
+	}
+	return &Refusal{Code: Internal, Detail: "The shop has a fault, and this request may or may not have taken effect. Take no new token, and refund nothing. Report the request_id."}
+}
+
+func isOutage(err error) bool {
+	return database.IsOutage(err) || errors.Is(err, token.ErrUnavailable) || errors.Is(err, stock.ErrLockUnavailable) || errors.Is(err, ErrClockSkew)
 }
 
 // InvalidField refuses a field, with what it must be.

@@ -7,6 +7,7 @@ package shop
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"gorm.io/gorm"
@@ -14,6 +15,7 @@ import (
 	"lockstock/internal/metrics"
 	"lockstock/internal/platform/batch"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/failurelog"
 	"lockstock/internal/platform/millis"
 	"lockstock/internal/stock"
 	"lockstock/internal/token"
@@ -28,6 +30,7 @@ type Options struct {
 	Tokens       *token.Tokens
 	Strategy     stock.Strategy
 	Metrics      *metrics.Metrics
+	Log          *slog.Logger
 	BatchMax     int
 	OrderTimeout time.Duration
 }
@@ -35,16 +38,18 @@ type Options struct {
 // Shop is one instance's way into the shop. Any number can share a database.
 type Shop struct {
 	options Options
-	writes  *batch.Gatherer[*job]
+	writes  *batch.Batcher[*job]
 
 	skus   lookups[stock.SKU]
 	orders lookups[Order]
 	carts  lookups[[]CartLine]
+
+	damage *failurelog.Log
 }
 
 // New returns a shop that is ready for use.
 func New(options Options) *Shop {
-	s := &Shop{options: options}
+	s := &Shop{options: options, damage: failurelog.New(options.Log, "catalogue")}
 	s.writes = s.newWritePath()
 	s.skus = newLookups(s, loadSKUs)
 	s.orders = newLookups(s, loadOrders)

@@ -50,10 +50,11 @@ func (s *Shop) place(buyer string, sub Submission, spent *token.Token) (Order, e
 	return Order{}, batch.ErrBusy
 }
 
-// leavesTokenUnspent reports whether a failed attempt gave no verdict on the goods, and surely stored nothing.
+// leavesTokenUnspent reports whether a failed attempt gave no verdict on the goods, and stored nothing.
+// If a bug hid a commit, the order number's unique key still stops a second order.
 func leavesTokenUnspent(err error) bool {
 	code := RefusalOf(err).Code
-	return (code == Invalid || code == Busy || code == Unavailable) && !errors.Is(err, database.ErrCommitUnknown)
+	return (code == Invalid || code == Busy || code == Unavailable || code == Internal) && !errors.Is(err, database.ErrCommitUnknown)
 }
 
 // putBack returns an error that outranks the attempt's own: an invalid submission must not spend its token.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/google/go-cmp/cmp"
 	"gorm.io/gorm"
 
@@ -142,7 +143,7 @@ func TestTheRetryRule(t *testing.T) {
 	var tamper tamperer
 	troubled, healthy := s.Start(tamper.install), s.Start()
 	healthy.Stock("a", 10)
-	cut := func() error { return errors.New("connection cut") }
+	cut := func() error { return mysql.ErrInvalidConn }
 	submit := func(instance *apptest.Instance, body string) apptest.Answer {
 		return instance.Buyer("alice").Do("POST", "/v1/orders", body)
 	}
@@ -186,8 +187,8 @@ func TestOneCommandsTroubleDoesNotFailItsNeighbours(t *testing.T) {
 	answers := apptest.Crowd(40, func(i int) apptest.Answer {
 		return one.Buyer(fmt.Sprint("buyer-", i)).Do("POST", "/v1/orders", bodies[i])
 	}).
-		Want(t, tally{"201": 39, "unavailable": 1})
-	if body := string(answers[17].Want("unavailable").Body); strings.Contains(body, "picky") {
+		Want(t, tally{"201": 39, "internal": 1})
+	if body := string(answers[17].Want("internal").Body); strings.Contains(body, "picky") {
 		t.Errorf("the answer shows the database's error: %s", body)
 	}
 	s.MustBalance()

@@ -2,6 +2,7 @@ package shop
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"gorm.io/gorm"
@@ -17,15 +18,12 @@ func (s *Shop) Sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.expireOverdue(ctx, began); err != nil {
-		return err
-	}
 	db := s.options.Database.DB.WithContext(ctx)
-	if err := database.DeleteAll[int64](db, "{cart_lines}", "id", "ordered = TRUE"); err != nil {
-		return err
-	}
-	// The margin covers a transaction that was still open when the sweep began.
-	return outbox.DropTasksDue(db, began.Add(-time.Minute))
+	// Each part runs though another fails. An order that cannot be cancelled needs no task: the next sweep tries again.
+	return errors.Join(
+		s.expireOverdue(ctx, began),
+		database.DeleteAll[int64](db, "{cart_lines}", "id", "ordered = TRUE"),
+		outbox.DropTasksDue(db, began.Add(-time.Minute))) // the margin covers a transaction that was still open
 }
 
 // expireOverdue goes on past a page that fails, so that one stuck SKU does not keep the others' orders pending.

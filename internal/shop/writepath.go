@@ -44,7 +44,7 @@ const (
 	starvingAfter = 12
 )
 
-func (s *Shop) newWritePath() *batch.Gatherer[*job] {
+func (s *Shop) newWritePath() *batch.Batcher[*job] {
 	maxSKUs := 256
 	if _, takesLocks := s.options.Strategy.(stock.Locked); takesLocks {
 		maxSKUs = 32 // each costs round trips, and on two backends a write to disk
@@ -53,7 +53,14 @@ func (s *Shop) newWritePath() *batch.Gatherer[*job] {
 		Run:   s.runBatch,
 		Keys:  func(j *job) []string { return j.skus },
 		Probe: s.probe,
-		Lanes: 2, MaxJobs: s.options.BatchMax, MaxKeys: maxSKUs, MaxLoad: 4096, MaxWaiting: maxWaiting, Patience: patience,
+		Isolate: func(err error) bool {
+			if isOutage(err) {
+				return false
+			}
+			s.options.Metrics.BatchRetries.WithLabelValues("rejected").Inc()
+			return true
+		},
+		Workers: 2, MaxJobs: s.options.BatchMax, MaxKeys: maxSKUs, MaxLoad: 4096, MaxWaiting: maxWaiting, Timeout: patience,
 	})
 }
 
@@ -71,21 +78,11 @@ func (s *Shop) runBatch(jobs []*job) error {
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
 
-	err := s.commit(ctx, jobs)
-	if len(jobs) == 1 || !database.IsRejected(err) || errors.Is(err, database.ErrCommitUnknown) {
-		return err
-	}
-	// The database rejected something. One command's trouble must not fail its neighbours, so each goes alone.
-	s.options.Metrics.BatchRetries.WithLabelValues("rejected").Inc()
-	for _, j := range jobs {
-		if err := s.commit(ctx, []*job{j}); errors.Is(err, batch.ErrBlocked) {
-			j.refusal = batch.ErrBusy
-		} else if err != nil {
-			j.refusal = err
-		}
-	}
-	return nil
+	return s.commit(ctx, jobs)
 }
+
+// mayBeOneJobs reports whether one job of a batch may have caused the error: a damaged row, a held row or a bug.
+func mayBeOneJobs(err error) bool { return !isOutage(err) }
 
 // commit has the strategy read, decide and write, again and again until nothing gets in between.
 func (s *Shop) commit(ctx context.Context, jobs []*job) error {
@@ -98,7 +95,7 @@ func (s *Shop) commit(ctx context.Context, jobs []*job) error {
 	attempt := func() (struct{}, error) {
 		if attempts++; attempts == starvingAfter {
 			s.options.Metrics.BatchRetries.WithLabelValues("starving").Inc()
-			strategy = stock.Pessimistic{DB: s.options.Database.Batches}
+			strategy = stock.WithRowLocks(strategy, s.options.Database.Batches)
 		}
 		err := strategy.Apply(ctx, skus, decide)
 		reason := retryReason(err)
@@ -107,7 +104,7 @@ func (s *Shop) commit(ctx context.Context, jobs []*job) error {
 		}
 		s.options.Metrics.BatchRetries.WithLabelValues(reason).Inc()
 		if reason == "blocked" {
-			return struct{}{}, backoff.Permanent(batch.ErrBlocked) // the gatherer splits the batch
+			return struct{}{}, backoff.Permanent(batch.ErrBlocked) // the batcher splits the batch
 		}
 		metDuplicate = metDuplicate || reason == "duplicate"
 		return struct{}{}, fmt.Errorf("%w: still meeting a %s", batch.ErrBusy, reason)

@@ -138,7 +138,7 @@ func orderIsClosedOnce(t *testing.T, p pair) {
 	answers := apptest.Crowd(orders*notices, func(i int) apptest.Answer {
 		order := placed[i/notices].Order()
 		if i%notices < notices/2 {
-			return p[i%2].Pay(order, "payment")
+			return p[i%2].Pay(order, "for-"+order.No)
 		}
 		return p[i%2].Buyer(order.Buyer).Insist("POST", "/v1/orders/"+order.No+"/cancel", "")
 	})
@@ -187,7 +187,7 @@ func everyWriterGetsThrough(t *testing.T, p pair) {
 	apptest.Crowd(60, func(i int) apptest.Answer {
 		switch {
 		case i < 40:
-			return p[(i+1)%2].Pay(p.buyer(i).Checkout(units(1, "busy")).Want("201").Order(), "payment")
+			return p[(i+1)%2].Pay(p.buyer(i).Checkout(units(1, "busy")).Want("201").Order(), testenv.Name())
 		case i < 50:
 			return p[i%2].Admin().Insist("PATCH", "/v1/skus/busy", fmt.Sprintf(`{"price":%d}`, i))
 		}

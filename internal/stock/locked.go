@@ -3,6 +3,7 @@ package stock
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -23,6 +24,21 @@ type Locked struct {
 	DB      *gorm.DB
 	Locker  *lock.Locker
 	Metrics *metrics.Metrics
+
+	lockRows bool // see WithRowLocks
+}
+
+// ErrLockUnavailable means that the locks' server is out of reach or out of order.
+var ErrLockUnavailable = errors.New("cannot take the lock")
+
+// WithRowLocks returns a strategy that queues for the rows, and so cannot lose to other writers.
+// It keeps the distributed locks of a strategy that has them: their holder may have paused the SKU.
+func WithRowLocks(strategy Strategy, db *gorm.DB) Strategy {
+	if locked, ok := strategy.(Locked); ok {
+		locked.lockRows = true
+		return locked
+	}
+	return Pessimistic{DB: db}
 }
 
 // Apply implements [Strategy].
@@ -34,12 +50,18 @@ func (s Locked) Apply(ctx context.Context, skus []string, decide Decide) error {
 	asked := time.Now()
 	held, err := s.Locker.LockWithin(ctx, lockWait, names...)
 	s.Metrics.LockWaitSeconds.Observe(time.Since(asked).Seconds())
-	if err != nil {
+	if database.IsRejected(err) { // a lock row's error speaks for itself
 		return err
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", ErrLockUnavailable, err)
 	}
 	defer s.unlock(held)
 
-	err = Optimistic{s.DB}.Apply(held.Context(), skus, decide)
+	var inner Strategy = Optimistic{s.DB}
+	if s.lockRows {
+		inner = Pessimistic{s.DB}
+	}
+	err = inner.Apply(held.Context(), skus, decide)
 	switch {
 	case errors.Is(err, ErrStale):
 		s.Metrics.FenceRejections.Inc()

@@ -1,6 +1,12 @@
 package stock
 
-import "time"
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"lockstock/internal/platform/millis"
+)
 
 // SKU is one kind of goods: its terms, and where its units are.
 type SKU struct {
@@ -12,10 +18,34 @@ type SKU struct {
 
 	Version      int64 `json:"-"` // raised by every write
 	TermsVersion int64 `json:"-"` // raised when the terms are set
+	// Damage says why the stored terms cannot be read. Such a SKU is off sale, and its orders can still be closed.
+	Damage error `json:"-" gorm:"-"`
 }
 
 // TableName tells GORM where a SKU is stored.
 func (SKU) TableName() string { return "{skus}" }
+
+// Row is a SKU as it is read, so that damaged terms fail one SKU and not the whole query.
+type Row struct {
+	ID                                                      string `gorm:"column:sku"`
+	Name                                                    string
+	OnSale                                                  bool
+	Flash                                                   string
+	Price, Available, Reserved, Sold, Version, TermsVersion int64
+	NowMs                                                   millis.Time
+}
+
+// SKU decodes the row.
+func (r Row) SKU() SKU {
+	sku := SKU{ID: r.ID, Terms: Terms{Name: r.Name, Price: r.Price, OnSale: r.OnSale}, Available: r.Available, Reserved: r.Reserved, Sold: r.Sold, Version: r.Version, TermsVersion: r.TermsVersion}
+	if r.Flash == "" {
+		return sku
+	}
+	if err := json.Unmarshal([]byte(r.Flash), &sku.Flash); err != nil {
+		sku.Flash, sku.OnSale, sku.Damage = nil, false, fmt.Errorf("the flash column of SKU %q is damaged; a PUT of the SKU replaces it: %w", r.ID, err)
+	}
+	return sku
+}
 
 // Terms are what a SKU is sold under.
 type Terms struct {

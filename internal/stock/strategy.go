@@ -67,16 +67,13 @@ type decision struct {
 }
 
 func readAndDecide(db *gorm.DB, query string, skus []string, decide Decide) (decision, error) {
-	var rows []struct {
-		SKU   `gorm:"embedded"`
-		NowMs millis.Time
-	}
+	var rows []Row
 	if err := db.Raw(query, skus).Scan(&rows).Error; err != nil {
 		return decision{}, err
 	}
 	read := Reading{SKUs: make(map[string]SKU, len(rows))}
 	for _, row := range rows {
-		read.SKUs[row.ID], read.Now = row.SKU, row.NowMs
+		read.SKUs[row.ID], read.Now = row.SKU(), row.NowMs
 	}
 	plan, err := decide(db, read)
 	return decision{plan, read.Now}, err

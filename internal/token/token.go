@@ -9,7 +9,6 @@ import (
 	"context"
 	_ "embed" // for the scripts
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -25,8 +24,8 @@ const (
 	MaxUnspent = 1000
 	// markerLife is how long a spent token counts as in use.
 	markerLife = 5 * time.Second
-	// patience bounds the wait for a turn, and then the wait for Redis.
-	patience = 2 * time.Second
+	// timeout bounds the wait for a turn, and then the wait for Redis.
+	timeout = 2 * time.Second
 )
 
 // The ways in which a token cannot be had.
@@ -36,6 +35,9 @@ var (
 	ErrInUse   = errors.New("the token was spent moments ago")
 	ErrGone    = errors.New("the token is spent, expired or lost")
 )
+
+// ErrUnavailable means that Redis is out of reach or out of order, so that the same call can work later.
+var ErrUnavailable = errors.New("redis is unavailable")
 
 var (
 	//go:embed run.lua
@@ -56,7 +58,7 @@ var (
 type Tokens struct {
 	redis                    redis.UniversalClient
 	prefix                   string
-	issues, spends, putBacks *batch.Gatherer[*Token]
+	issues, spends, putBacks *batch.Batcher[*Token]
 }
 
 // Token is one buyer's right to one order.
@@ -74,9 +76,9 @@ func (t *Token) ExpiresAt() time.Time { return t.IssuedAt.Add(Lifetime) }
 
 // New keeps tokens under the namespace. They share a hash tag, so that one script can reach many on a Cluster.
 func New(client redis.UniversalClient, namespace string) *Tokens {
-	gather := func(run func([]*Token) error) *batch.Gatherer[*Token] {
+	gather := func(run func([]*Token) error) *batch.Batcher[*Token] {
 		return batch.New(batch.Options[*Token]{
-			Run: run, Lanes: 1, MaxJobs: 512, MaxWaiting: 8192, Patience: patience, CrowdPause: 300 * time.Microsecond,
+			Run: run, Workers: 1, MaxJobs: 512, MaxWaiting: 8192, Timeout: timeout, CrowdPause: 300 * time.Microsecond,
 		})
 	}
 	ts := &Tokens{redis: client, prefix: namespace + ":{tokens}:"}
@@ -153,11 +155,11 @@ func (ts *Tokens) unspentKey(t *Token) string { return ts.prefix + "unspent:" + 
 func (ts *Tokens) markerKey(t *Token) string  { return ts.prefix + "in-use:" + t.ID }
 
 func (ts *Tokens) run(script *redis.Script, keys []string, args []any, tokens []*Token) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	answers, err := script.Run(ctx, ts.redis, keys, args...).Int64Slice()
 	if err != nil {
-		return fmt.Errorf("redis: %w", err)
+		return classify(err)
 	}
 	for i, answer := range answers {
 		tokens[i].answer = answer

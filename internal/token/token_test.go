@@ -57,7 +57,7 @@ func issueMany(t *testing.T, ts *Tokens, buyer string, count int) []*Token {
 	for i := range held {
 		held[i] = &Token{buyer: buyer}
 	}
-	testenv.Must(t, ts.issues.Do(held...))
+	testenv.Must(t, errors.Join(ts.issues.DoAll(held)...))
 	return held
 }
 

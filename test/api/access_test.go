@@ -164,7 +164,7 @@ func TestOnlyListedOriginsMayCall(t *testing.T) {
 		}
 	}
 	wantHeaders(preflight(listing, "/v1/cart/items/mug", storefront).Want("204"), map[string]string{
-		"Allow-Origin": storefront, "Allow-Methods": "GET,POST,PUT,PATCH,DELETE", "Allow-Headers": "Authorization,Content-Type,X-Request-Id", "Allow-Credentials": "",
+		"Allow-Origin": storefront, "Allow-Methods": "GET,HEAD,POST,PUT,PATCH,DELETE", "Allow-Headers": "Authorization,Content-Type,X-Request-Id", "Allow-Credentials": "",
 	})
 	for outcome, caller := range map[string]apptest.Client{"200": listing.alice, "unauthenticated": {Site: listing.Site}} {
 		wantHeaders(send(caller, "GET", "/v1/cart", "", "Origin", storefront).Want(outcome),

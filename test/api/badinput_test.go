@@ -220,7 +220,7 @@ func TestEachLimitHoldsAtItsEdge(t *testing.T) {
 				return submit(`"items":[{"quantity":1,"sku":"`+strings.Join(skus[:n], `"},{"quantity":1,"sku":"`)+`"}]`, receiver)
 			}},
 			{"quantity", 1_000_000, func(n int64) apptest.Answer { return do(s.alice, "PUT", "/v1/cart/items/mug", `{"quantity":%d}`, n) }},
-			{"reference", 64, func(n int64) apptest.Answer { return s.Pay(pending, chars(n)) }},
+			{"reference", 255, func(n int64) apptest.Answer { return s.Pay(pending, chars(n)) }},
 			{"limit", 200, func(n int64) apptest.Answer { return s.alice.Do("GET", fmt.Sprint("/v1/skus?limit=", n), "") }},
 		} {
 			if wantRefusal(t, limit.try(limit.edge+1), 400, "invalid", limit.field); !s.spec.lastForbidden {
@@ -246,5 +246,48 @@ func TestEachLimitHoldsAtItsEdge(t *testing.T) {
 		if cart := apptest.Decode[shop.Cart](put(skus[0]).Want("200")); len(cart.Items) != 200 || cart.Total.Int64() != 20_200 {
 			t.Errorf("a full cart has %d lines and a total of %d after one was replaced", len(cart.Items), cart.Total)
 		}
+	})
+}
+
+func TestARouteThatTakesNoBodyRefusesOne(t *testing.T) {
+	t.Parallel()
+	s := open(t, apptest.Embedded(t))
+	s.Stock("mug", 5)
+	s.alice.Do("PUT", "/v1/cart/items/mug", `{"quantity":1}`).Want("200")
+	no := s.alice.Checkout(apptest.Units(2, "mug")).Order().No
+	unchanged, fill := s.wantNoChange(t), strings.NewReplacer("{sku}", "mug", "{order_no}", no)
+	for path, item := range s.spec.document.Paths.Map() {
+		for method, operation := range item.Operations() {
+			if operation.RequestBody != nil {
+				continue
+			}
+			caller := s.alice
+			if strings.HasSuffix(operation.Summary, "(admin)") {
+				caller = s.admin
+			}
+			wantRefusal(t, caller.Do(method, fill.Replace(path), `{"items":[{"sku":"mug","quantity":1}]}`), 400, "invalid", "items")
+			for _, body := range []string{"null", "[]", "0", "{", "{}{}", "reason=x"} {
+				caller.Do(method, fill.Replace(path), body).Want("invalid")
+			}
+		}
+	}
+	unchanged()
+	for _, body := range []string{"", "{}", " { }\r\n", "\n", "\uFEFF{}"} {
+		s.alice.Do("POST", "/v1/orders/"+no+"/cancel", body).Want("200")
+	}
+}
+
+func TestANewSKUCannotBeAnothersInvisibleTwin(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *site) {
+		const terms = `{"name":"Cup","price":1}`
+		for _, invisible := range []string{" ", "\u00a0", "\u3000", "\u200b", "\u200e", "\u00ad", "\uFEFF", "\u3164", "\ufe0f", "\u2800"} {
+			wantRefusal(t, s.admin.Do("PUT", apptest.SKUPath("cup"+invisible), terms), 400, "invalid", "sku")
+			wantRefusal(t, s.admin.Do("PUT", apptest.SKUPath(invisible+"cup"), terms), 400, "invalid", "sku")
+		}
+		s.Stock("a cup", 0)
+		s.Exec("UPDATE {skus} SET sku = 'cup '") // as an earlier version could store it
+		s.admin.Do("PUT", apptest.SKUPath("cup "), terms).Want("200")
+		s.admin.Do("POST", apptest.SKUPath("cup ")+"/adjustments", `{"id":"a","delta":1}`).Want("201")
+		s.alice.Checkout(apptest.Units(1, "cup ")).Want("201")
 	})
 }

@@ -119,7 +119,7 @@ func TestTheDocumentIsValidAndHasEveryRoute(t *testing.T) {
 
 	var served, described []string
 	for _, route := range s.App.Handler.(*api.API).Routes() {
-		if !strings.HasPrefix(route.Path, "/docs/") {
+		if !strings.HasPrefix(route.Path, "/docs/") && route.Method != http.MethodHead {
 			served = append(served, route.Method+" "+regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}"))
 		}
 	}

@@ -178,9 +178,9 @@ func TestNeitherARefusalNorTheLogLeaks(t *testing.T) {
 		// From here on, the database fails every statement about orders.
 		testenv.Must(t, s.App.Database.DB.Exec("ALTER TABLE {orders} RENAME TO {orders_away}").Error)
 		answers = append(answers,
-			s.alice.Do("POST", "/v1/orders", order(s.alice.Token(), oneMugItems, private)).Want("unavailable"),
-			s.alice.Do("GET", "/v1/orders/"+token, "").Want("unavailable"),
-			s.alice.Do("GET", "/v1/orders", "").Want("unavailable"))
+			s.alice.Do("POST", "/v1/orders", order(s.alice.Token(), oneMugItems, private)).Want("internal"),
+			s.alice.Do("GET", "/v1/orders/"+token, "").Want("internal"),
+			s.alice.Do("GET", "/v1/orders", "").Want("internal"))
 		s.Stop()
 
 		leak := `Private|7654321|SELECT |INSERT |` + s.Secret + "|" + regexp.QuoteMeta(s.alice.Bearer)

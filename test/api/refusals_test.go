@@ -53,7 +53,7 @@ func TestEveryRefusalHappensAsDocumented(t *testing.T) {
 	wantRefusal(t, s.alice.Checkout(oneMug, apptest.Units(1, "MUG")), 404, "not_found", "MUG")
 	wantRefusal(t, s.alice.Do("GET", "/v1/nothing", ""), 404, "not_found", "")
 	wrongMethod := s.alice.Do("DELETE", "/v1/orders", "")
-	if wantRefusal(t, wrongMethod, 405, "method_not_allowed", ""); wrongMethod.Header.Get("Allow") != "GET, POST" {
+	if wantRefusal(t, wrongMethod, 405, "method_not_allowed", ""); wrongMethod.Header.Get("Allow") != "GET, HEAD, POST" {
 		t.Errorf("Allow is %q", wrongMethod.Header.Get("Allow"))
 	}
 	wantRefusal(t, s.alice.Checkout(apptest.Units(3, "mug")), 409, "sold_out", "mug")
@@ -62,6 +62,9 @@ func TestEveryRefusalHappensAsDocumented(t *testing.T) {
 	wantRefusal(t, s.alice.Do("POST", "/v1/orders", order(s.alice.Token(), oneMugItems, receiver, `"expected_total":99`)), 409, "price_changed", "expected_total")
 	wantRefusal(t, s.alice.Do("POST", "/v1/orders/"+paid.No+"/cancel", ""), 409, "already_paid", "")
 	wantRefusal(t, s.Pay(cancelled, "late"), 409, "order_cancelled", "")
+	wantRefusal(t, s.Pay(cancelled, "first"), 409, "reference_used", "reference")
+	s.Exec("UPDATE {skus} SET flash = 'oops' WHERE sku = 'off'")
+	wantRefusal(t, s.alice.Do("GET", "/v1/skus/off", ""), 500, "internal", "")
 	wantRefusal(t, s.alice.Do("POST", "/v1/orders", apptest.Submission("made-up", oneMug)), 410, "token_invalid", "token")
 	wantRefusal(t, s.alice.Do("POST", "/v1/orders", strings.Repeat(" ", 1<<20+1)), 413, "too_large", "")
 	wantRefusal(t, s.alice.Do("POST", "/v1/orders", apptest.Submission(paid.No, apptest.Units(2, "mug"))), 422, "idempotency_mismatch", "token")

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"net/url"
+	"strings"
 	"testing"
 
 	"lockstock/internal/auth"
@@ -120,7 +121,13 @@ func TestOddTextStaysAsItWasSent(t *testing.T) {
 			"{orders}", "@first ?", "é", "e\u0301", "e", "🛒", "🎁", "007", "7", "null", "<b>",
 		} {
 			text, path, buyer := quote(odd), apptest.SKUPath(odd), s.Buyer(odd)
-			s.admin.Do("PUT", path, `{"price":5,"name":`+text+`,`+apptest.OpenFlash(`"per_buyer":1`)+`}`).Want("201")
+			made := "201"
+			if odd != strings.TrimSpace(odd) { // only an earlier version could make such a SKU
+				s.Stock("renamed", 0)
+				s.Exec("UPDATE {skus} SET sku = ? WHERE sku = 'renamed'", odd)
+				made = "200"
+			}
+			s.admin.Do("PUT", path, `{"price":5,"name":`+text+`,`+apptest.OpenFlash(`"per_buyer":1`)+`}`).Want(made)
 			wantBody(t, s.As(odd, auth.Admin).Do("POST", path+"/adjustments", `{"delta":1,"id":`+text+`,"reason":`+text+`}`), 201,
 				`{"sku":%[1]s,"id":%[1]s,"delta":1,"reason":%[1]s,"created_by":%[1]s,"created_at":"T"}`, text)
 			buyer.Do("PUT", "/v1/cart/items/"+url.PathEscape(odd), `{"quantity":1}`).Want("200")

@@ -25,7 +25,7 @@ type tables struct {
 }
 
 func openDatabase(t *testing.T, d *apptest.Deployment) tables {
-	opened, err := database.Open(context.Background(), database.Options{MySQLDSN: d.MySQLDSN, Patient: true})
+	opened, err := database.Open(context.Background(), database.Options{MySQLDSN: d.MySQLDSN, Maintenance: true})
 	testenv.Must(t, err)
 	t.Cleanup(func() { _ = opened.Close() }) // its server may have been killed under it
 	return tables{opened, t}

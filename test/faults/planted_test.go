@@ -57,7 +57,7 @@ func plantedBugs() []plantedBug {
 		},
 		{
 			name: "events-sent-once-unconfirmed", file: "outbox/relay.go",
-			sound: "broker.Publish(ctx, messages...); err != nil", mistaken: "broker.Publish(ctx, messages...); err != nil && topic != eventsTopic",
+			sound: "errors.As(err, &done.refused) {", mistaken: "topic == eventsTopic { err = nil } else if errors.As(err, &done.refused) {",
 			fault: "black-hole-rabbitmq", breaks: eventsArrive,
 		},
 		{

@@ -2,15 +2,20 @@
 package program_test
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"net"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 
+	"lockstock/internal/platform/database"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -125,5 +130,47 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 		if result := apptest.Run(t, nil, args...); result.Status != 0 || !strings.Contains(result.Stdout, want) {
 			t.Errorf("%v gave %+v", args, result)
 		}
+	}
+}
+
+// oldMySQL forwards to the test's server, and gives its version as 5.7.
+func oldMySQL(t *testing.T, dsn string) string {
+	server, err := database.Open(t.Context(), database.Options{MySQLDSN: dsn})
+	testenv.Must(t, err)
+	var version string
+	testenv.Must(t, errors.Join(server.DB.Raw("SELECT VERSION()").Scan(&version).Error, server.Close()))
+	config, err := mysql.ParseDSN(dsn)
+	testenv.Must(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testenv.Must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	upstream, old := config.Addr, ("5.7.44" + strings.Repeat("-", len(version)))[:len(version)]
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go func() {
+				defer client.Close()
+				server, err := net.Dial("tcp", upstream)
+				if err != nil {
+					return
+				}
+				go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
+				packet := make([]byte, 1<<16)
+				for n, err := server.Read(packet); err == nil; n, err = server.Read(packet) {
+					_, _ = client.Write(bytes.ReplaceAll(packet[:n], []byte(version), []byte(old)))
+				}
+			}()
+		}
+	}()
+	config.Addr = listener.Addr().String()
+	return config.FormatDSN()
+}
+
+func TestADatabaseThatIsTooOldIsRefusedInOneLine(t *testing.T) {
+	d := apptest.NewDeployment(t)
+	cmd := apptest.Command(t, append(d.Settings, "LOCKSTOCK_MYSQL_DSN="+oldMySQL(t, d.MySQLDSN)), "serve")
+	defer time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() }).Stop() // one that starts would never end
+	output, _ := cmd.CombinedOutput()
+	if line := string(output); cmd.ProcessState.ExitCode() != 1 || strings.Count(line, "\n") != 1 || !strings.Contains(line, "MySQL 5.7.44") || !strings.Contains(line, "too old") {
+		t.Errorf("it ends with %d: %s", cmd.ProcessState.ExitCode(), line)
 	}
 }

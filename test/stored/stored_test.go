@@ -20,6 +20,7 @@ import (
 	"lockstock/internal/auth"
 	"lockstock/internal/config"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -49,6 +50,47 @@ func TestStoredDataOpens(t *testing.T) {
 			wantWhole(t, open(t, dsn, ""), read(t, folder, "mysql.json"))
 		})
 	}
+}
+
+func TestOrdersThatShareAReferenceStillOpen(t *testing.T) {
+	// Format 1 let one charge pay two orders. This pays the pending order under the paid one's reference.
+	const payAgain = `INSERT INTO closings SELECT order_no, 4000000000000, 'first', '' FROM orders WHERE status = 'pending';
+		UPDATE orders SET status = 'paid' WHERE status = 'pending';
+		UPDATE skus SET sold = sold + reserved, reserved = 0;`
+	check := func(t *testing.T, i instance) {
+		paid := apptest.Decode[shop.Page[shop.Order]](i.Admin().Do("GET", "/v1/orders?payment_reference=first", "")).Items
+		if len(paid) != 2 {
+			t.Fatalf("got %+v", paid)
+		}
+		for _, order := range paid {
+			i.Pay(order, "first").Want("200")
+		}
+		if first := i.Pay(i.Buyer("bob").Checkout(apptest.Units(1, "mug")).Order(), "first").Want("reference_used").PaidOrderNo; first != paid[1].No {
+			t.Errorf("the refusal names %s, want the first order, %s", first, paid[1].No)
+		}
+	}
+	t.Run("sqlite", func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "shop.db")
+		testenv.Must(t, os.WriteFile(path, read(t, "testdata/v1", "shop.db"), 0o600))
+		db, err := database.Open(t.Context(), database.Options{SQLitePath: path})
+		testenv.Must(t, err)
+		testenv.Must(t, errors.Join(db.DB.Exec(payAgain).Error, db.Close()))
+		check(t, open(t, "", path))
+	})
+	t.Run("mysql", func(t *testing.T) {
+		dsn := apptest.NewDatabase(t)
+		restore(t, dsn, string(read(t, "testdata/v1", "mysql.sql"))+payAgain)
+		check(t, open(t, dsn, ""))
+	})
+}
+
+// MySQL cannot roll a change of schema back, so a crash can leave one done and not recorded.
+func TestAMigrationThatWasCutShortRunsAgain(t *testing.T) {
+	dsn := apptest.NewDatabase(t)
+	restore(t, dsn, string(read(t, "testdata/v1", "mysql.sql")))
+	testenv.Must(t, database.Migrate(t.Context(), database.Options{MySQLDSN: dsn}))
+	restore(t, dsn, "DELETE FROM migrations WHERE version_id > 11")
+	wantWhole(t, open(t, dsn, ""), read(t, "testdata/v1", "mysql.json"))
 }
 
 func read(t *testing.T, folder, name string) []byte {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"lockstock/internal/platform/panics"
 )
 
 const maxProbes = 8
@@ -17,34 +19,34 @@ const (
 )
 
 // stateOf returns the worst state among keys.
-func (g *Gatherer[J]) stateOf(keys []string) keyState {
+func (b *Batcher[J]) stateOf(keys []string) keyState {
 	worst := free
 	for _, key := range keys {
-		worst = max(worst, g.keys[key])
+		worst = max(worst, b.keys[key])
 	}
 	return worst
 }
 
-// isHopeless reports whether a key has been stuck for longer than a job would wait. Its jobs are then
-// turned away at once, so that they fill neither the queue nor their callers' time.
-func (g *Gatherer[J]) isHopeless(keys []string) bool {
+// stuckTooLong reports whether a key has been stuck for longer than a job would wait. Its jobs are then
+// rejected at once, so that they fill neither the queue nor their callers' time.
+func (b *Batcher[J]) stuckTooLong(keys []string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool {
-		since, isStuck := g.stuckSince[key]
-		return isStuck && time.Since(since) > g.options.Patience
+		since, isStuck := b.stuckSince[key]
+		return isStuck && time.Since(since) > b.options.Timeout
 	})
 }
 
 // take removes the next batch from the queue, and marks its keys as in use.
-func (g *Gatherer[J]) take() []*ticket[J] {
+func (b *Batcher[J]) take() []*ticket[J] {
 	var batch []*ticket[J]
 	load, now := 0, time.Now()
 	taken := map[string]bool{}
 	promised := map[string]bool{} // to a job that was passed over, or one with many keys would starve
-	g.waiting = slices.DeleteFunc(g.waiting, func(t *ticket[J]) bool {
-		if len(batch) == g.options.MaxJobs || now.After(t.deadline) {
+	b.waiting = slices.DeleteFunc(b.waiting, func(t *ticket[J]) bool {
+		if len(batch) == b.options.MaxJobs || now.After(t.deadline) {
 			return false
 		}
-		state := g.stateOf(t.keys)
+		state := b.stateOf(t.keys)
 		if state == stuck {
 			return false // with no promise: one stuck key must not hold up the others
 		}
@@ -55,7 +57,7 @@ func (g *Gatherer[J]) take() []*ticket[J] {
 				newKeys++
 			}
 		}
-		fits := batch == nil || (newKeys == 0 || len(taken)+newKeys <= g.options.MaxKeys) && load+len(t.keys) <= g.options.MaxLoad
+		fits := batch == nil || (newKeys == 0 || len(taken)+newKeys <= b.options.MaxKeys) && load+len(t.keys) <= b.options.MaxLoad
 		if state == inUse || overtakes || !fits {
 			mark(promised, t.keys)
 			return false
@@ -65,7 +67,7 @@ func (g *Gatherer[J]) take() []*ticket[J] {
 		return true
 	})
 	for key := range taken {
-		g.keys[key] = inUse
+		b.keys[key] = inUse
 	}
 	return batch
 }
@@ -77,35 +79,35 @@ func mark(set map[string]bool, keys []string) {
 }
 
 // split sends a blocked batch back to the head of the queue and tries each of its keys alone.
-// The healthy keys are free again at once, and the stuck one waits by itself, in no lane.
-func (g *Gatherer[J]) split(batch []*ticket[J]) {
-	g.waiting = slices.Concat(batch, g.waiting)
-	g.watchDeadlines()
+// The healthy keys are free again at once, and the stuck one waits by itself, in no worker.
+func (b *Batcher[J]) split(batch []*ticket[J]) {
+	b.waiting = slices.Concat(batch, b.waiting)
+	b.watchDeadlines()
 	for _, t := range batch {
 		for _, key := range t.keys {
-			if g.keys[key] != stuck {
-				g.keys[key], g.stuckSince[key] = stuck, time.Now()
-				g.working.Go(func() { g.probe(key) })
+			if b.keys[key] != stuck {
+				b.keys[key], b.stuckSince[key] = stuck, time.Now()
+				b.working.Go(func() { b.probe(key) })
 			}
 		}
 	}
 }
 
-func (g *Gatherer[J]) probe(key string) {
+func (b *Batcher[J]) probe(key string) {
 	for blocked := true; blocked; {
-		g.probes <- struct{}{}
-		blocked = !g.isClosed() && errors.Is(g.options.Probe(key), ErrBlocked)
-		<-g.probes
+		b.probes <- struct{}{}
+		blocked = !b.isClosed() && errors.Is(panics.Catch(func() error { return b.options.Probe(key) }), ErrBlocked)
+		<-b.probes
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	delete(g.keys, key)
-	delete(g.stuckSince, key)
-	g.startLane()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.keys, key)
+	delete(b.stuckSince, key)
+	b.startWorker()
 }
 
-func (g *Gatherer[J]) isClosed() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.closed
+func (b *Batcher[J]) isClosed() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.closed
 }

@@ -11,6 +11,7 @@
 //
 // Every session runs at READ COMMITTED and waits a second at most for a lock. MySQL ends a session that
 // falls silent, so a frozen process cannot keep its row locks. A COMMIT that fails is [ErrCommitUnknown].
+// Nothing is read from a server that is no longer the primary: see primary.go.
 package database
 
 import (
@@ -34,8 +35,8 @@ type Options struct {
 	TablePrefix string
 	// WrapPool, when set, sees every statement as it is sent, BEGIN and COMMIT included.
 	WrapPool func(Pool) Pool
-	// Patient lifts the time limits of a session, for audits and migrations.
-	Patient bool
+	// Maintenance lifts the time limits of a session and allows a read-only server, for audits and migrations.
+	Maintenance bool
 }
 
 // Pools are an open database. They are separate so that no kind of work can starve another of connections.
@@ -93,11 +94,6 @@ func (s *Pools) Name() string { return s.dialect.name }
 
 // UseIndex is written after a table, and makes a query use that index whatever the statistics say.
 func (s *Pools) UseIndex(name string) string { return fmt.Sprintf(s.dialect.useIndex, name) }
-
-// Ping reports whether the database would take a write, through the pool that orders use.
-func (s *Pools) Ping(ctx context.Context) error {
-	return s.Batches.WithContext(ctx).Exec("UPDATE {skus} SET version = version WHERE sku = ''").Error
-}
 
 // Close closes every connection.
 func (s *Pools) Close() error {

@@ -60,26 +60,29 @@ func openMySQL(ctx context.Context, s *Pools) error {
 	if err != nil {
 		return fmt.Errorf("LOCKSTOCK_MYSQL_DSN: %w", err)
 	}
-	session := sessionConnector{connector, []string{isolation, sessionRules + sessionLimits}}
-	if s.options.Patient {
-		session.setup = []string{isolation, sessionRules}
-	}
-	open := func(connections int) (*gorm.DB, error) {
-		pool := sql.OpenDB(session)
+	open := func(connections int, trustFor time.Duration) (*gorm.DB, error) {
+		pool := sql.OpenDB(sessionConnector{connector, s.options.Maintenance, trustFor})
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
 		pool.SetConnMaxIdleTime(idleTimeout)
 		return s.adopt(pool)
 	}
 	var errs [3]error
-	s.DB, errs[0] = open(16)
-	s.Batches, errs[1] = open(12)
-	s.Locks, errs[2] = open(8)
+	s.DB, errs[0] = open(16, 0)
+	s.Batches, errs[1] = open(12, 0)
+	s.Locks, errs[2] = open(8, time.Second) // no answer rests on a lock row, and a lock takes many statements
 
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if err := s.pools[0].PingContext(ctx); err != nil {
+	var version string
+	switch err := s.pools[0].QueryRowContext(ctx, "SELECT VERSION()").Scan(&version); {
+	case errors.Is(err, ErrNotPrimary): // a switchover may be under way, and readiness reports it
+	case err != nil:
 		return explainMySQL(config, err)
+	default:
+		if err := checkVersion(version); err != nil {
+			return fmt.Errorf("cannot use the database at %s: %w", config.Addr, err)
+		}
 	}
 	return errors.Join(errs[:]...)
 }
@@ -97,7 +100,7 @@ func mysqlConfig(options Options) (*mysql.Config, error) {
 	config.RejectReadOnly = true // after a failover, reconnect and find the new primary
 	config.Logger = &mysql.NopLogger{}
 	config.Timeout = connectTimeout
-	if !options.Patient {
+	if !options.Maintenance {
 		config.ReadTimeout, config.WriteTimeout = answerTimeout, answerTimeout
 	}
 	if config.TLS != nil {
@@ -121,18 +124,26 @@ func explainMySQL(config *mysql.Config, err error) error {
 // because MySQL and MariaDB name its variable differently.
 type sessionConnector struct {
 	driver.Connector
-	setup []string
+	maintenance bool
+	trustFor    time.Duration // see primaryConn
 }
 
 func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
+	opened, err := c.Connector.Connect(ctx)
 	if err != nil {
-		return nil, err
+		return nil, connectError{err}
 	}
-	for _, statement := range c.setup {
-		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			return nil, errors.Join(err, conn.Close())
+	conn, rules := opened.(mysqlConn), sessionRules
+	if !c.maintenance {
+		rules += sessionLimits
+	}
+	for _, statement := range []string{isolation, rules} {
+		if _, err := conn.ExecContext(ctx, statement, nil); err != nil {
+			return nil, connectError{errors.Join(err, conn.Close())}
 		}
 	}
-	return conn, nil
+	if c.maintenance {
+		return conn, nil
+	}
+	return &primaryConn{mysqlConn: conn, trustFor: c.trustFor}, nil
 }

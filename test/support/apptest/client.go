@@ -111,7 +111,7 @@ func (c Client) Try(ctx context.Context, method, path, body string) (Answer, err
 	defer func() { _ = response.Body.Close() }()
 	answer.Status, answer.Header = response.StatusCode, response.Header
 	answer.Body, err = io.ReadAll(response.Body)
-	if err == nil && response.Header.Get("Content-Type") == "application/problem+json" {
+	if err == nil && method != http.MethodHead && response.Header.Get("Content-Type") == "application/problem+json" {
 		err = json.Unmarshal(answer.Body, &answer.Refusal)
 	}
 	return answer, err

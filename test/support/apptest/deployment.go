@@ -51,7 +51,7 @@ func NewDatabase(tb testing.TB) string {
 	tb.Helper()
 	config, err := mysql.ParseDSN(testenv.MySQL(tb))
 	testenv.Must(tb, err)
-	server, err := database.Open(context.Background(), database.Options{MySQLDSN: testenv.MySQL(tb), Patient: true})
+	server, err := database.Open(context.Background(), database.Options{MySQLDSN: testenv.MySQL(tb), Maintenance: true})
 	testenv.Must(tb, err)
 	config.DBName = "lockstock_" + testenv.Name()
 	testenv.Must(tb, server.DB.Exec("CREATE DATABASE "+config.DBName).Error)

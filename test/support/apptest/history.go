@@ -58,9 +58,9 @@ func historySteps() []string {
 		`INSERT INTO {order_items} (order_no, line, sku, name, price, quantity, created_at_ms)
 		SELECT order_no, 1, @rare, 'Goods', 100, 1, created_at_ms` + added + " AND total = 200",
 
-		`INSERT INTO {closings} (order_no, closed_at_ms, payment_reference, cancel_reason)
+		`INSERT INTO {closings} (order_no, closed_at_ms, payment_reference, cancel_reason, reference_scope)
 		SELECT order_no, created_at_ms + (1 + ` + n + ` % 61) * 1000, CASE status WHEN 'paid' THEN CONCAT('pay-', order_no) ELSE '' END,
-			CASE status WHEN 'paid' THEN '' ELSE 'buyer' END` + added + " AND status <> 'pending'",
+			CASE status WHEN 'paid' THEN '' ELSE 'buyer' END, CASE status WHEN 'paid' THEN '' ELSE order_no END` + added + " AND status <> 'pending'",
 		`INSERT INTO {refused_payments} (order_no, reference, amount, code, refused_at_ms)
 		SELECT order_no, 'late', total, 'order_cancelled', expires_at_ms` + added + " AND " + n + " % 97 = 1",
 		`INSERT INTO {allowances} (sku, window_ms, buyer, used)

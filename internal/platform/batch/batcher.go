@@ -1,4 +1,4 @@
-// Package batch gathers the jobs that are waiting and runs them together.
+// Package batch collects the jobs that are waiting and runs them together.
 //
 // A lone job runs at once, with no timer to wait for: batches grow while earlier ones run.
 // Jobs name keys. Two batches that run at the same time share no key, and jobs on one key keep their order.
@@ -25,27 +25,30 @@ var (
 type Options[J any] struct {
 	// Run does a batch. Its error goes to every job; a result of a job's own is stored in the job.
 	Run func([]J) error
+	// Isolate reports whether an error of Run may be the fault of one job. Such a batch is run again in halves,
+	// until that job fails alone. A panic in Run is an error like any other. It can be nil.
+	Isolate func(error) bool
 	// Keys names what a job needs to itself. It can be nil.
 	Keys func(J) []string
 	// Probe tries one key of a blocked batch by itself. It waits a while before it returns ErrBlocked.
 	Probe func(key string) error
 
-	Lanes      int // batches that run at once
+	Workers    int // batches that run at once
 	MaxJobs    int // in a batch
 	MaxKeys    int // different keys in a batch, unless its first job has more
 	MaxLoad    int // keys in a batch of several jobs, counted once for each job that names them
 	MaxWaiting int
-	Patience   time.Duration // how long a job waits for its turn
+	Timeout    time.Duration // how long a job waits for its turn
 	// CrowdPause follows a large batch, so that the next fills too. It pays where a batch is so quick
 	// that few jobs arrive during one.
 	CrowdPause time.Duration
 }
 
-// Gatherer runs jobs in batches. Its goroutines end soon after its work does.
-type Gatherer[J any] struct {
+// Batcher runs jobs in batches. Its goroutines end soon after its work does.
+type Batcher[J any] struct {
 	options Options[J]
 	probes  chan struct{}
-	wake    chan struct{} // to a lane that is lingering
+	wake    chan struct{} // to a worker that is lingering
 	working sync.WaitGroup
 	crowded atomic.Bool // the latest batch was a crowd
 
@@ -53,8 +56,8 @@ type Gatherer[J any] struct {
 	waiting    []*ticket[J] // oldest first
 	keys       map[string]keyState
 	stuckSince map[string]time.Time
-	lanes      int
-	looking    int  // lanes that are between batches
+	workers    int
+	looking    int  // workers that are between batches
 	watching   bool // a check of the deadlines is scheduled
 	closed     bool
 }
@@ -67,96 +70,97 @@ type ticket[J any] struct {
 	done     *sync.WaitGroup
 }
 
-func (t *ticket[J]) finish(err error) {
-	t.err = err
+func (t *ticket[J]) turnAway() {
+	t.err = ErrBusy
 	t.done.Done()
 }
 
-// New returns an idle Gatherer.
-func New[J any](options Options[J]) *Gatherer[J] {
-	return &Gatherer[J]{
+// New returns an idle Batcher.
+func New[J any](options Options[J]) *Batcher[J] {
+	return &Batcher[J]{
 		options: options, probes: make(chan struct{}, maxProbes), wake: make(chan struct{}),
 		keys: map[string]keyState{}, stuckSince: map[string]time.Time{},
 	}
 }
 
-// Do returns when every job has run or been turned away, with the first error among them.
+// Do returns when the job has run or been rejected.
 // It takes no context: a caller who leaves must not cut short a batch that others are in.
-func (g *Gatherer[J]) Do(jobs ...J) error {
+func (b *Batcher[J]) Do(job J) error { return b.await([]J{job})[0].err }
+
+// DoAll is [Batcher.Do] for many jobs. It returns the error of each.
+func (b *Batcher[J]) DoAll(jobs []J) []error {
+	errs := make([]error, len(jobs))
+	for i, t := range b.await(jobs) {
+		errs[i] = t.err
+	}
+	return errs
+}
+
+func (b *Batcher[J]) await(jobs []J) []ticket[J] {
 	var done sync.WaitGroup
 	done.Add(len(jobs))
-	deadline := time.Now().Add(g.options.Patience)
+	deadline := time.Now().Add(b.options.Timeout)
 	tickets := make([]ticket[J], len(jobs))
 	for i, job := range jobs {
 		tickets[i] = ticket[J]{job: job, deadline: deadline, done: &done}
-		if g.options.Keys != nil {
-			tickets[i].keys = g.options.Keys(job)
+		if b.options.Keys != nil {
+			tickets[i].keys = b.options.Keys(job)
 		}
 	}
-	if !g.admit(tickets) {
-		return ErrBusy
-	}
+	b.admit(tickets)
 	done.Wait()
-	for i := range tickets {
-		if tickets[i].err != nil {
-			return tickets[i].err
-		}
-	}
-	return nil
+	return tickets
 }
 
-func (g *Gatherer[J]) admit(tickets []ticket[J]) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.closed || len(g.waiting)+len(tickets) > g.options.MaxWaiting {
-		return false
-	}
+func (b *Batcher[J]) admit(tickets []ticket[J]) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	full := b.closed || len(b.waiting)+len(tickets) > b.options.MaxWaiting
 	for i := range tickets {
-		if g.isHopeless(tickets[i].keys) {
-			tickets[i].finish(ErrBusy)
+		if full || b.stuckTooLong(tickets[i].keys) {
+			tickets[i].turnAway()
 			continue
 		}
-		g.waiting = append(g.waiting, &tickets[i])
-		if g.stateOf(tickets[i].keys) == free { // a job at a hot key is left to the lane that has the key
-			g.startLane()
+		b.waiting = append(b.waiting, &tickets[i])
+		if b.stateOf(tickets[i].keys) == free { // a job at a hot key is left to the worker that has the key
+			b.startWorker()
 		}
 	}
-	g.watchDeadlines()
-	return true
+	b.watchDeadlines()
 }
 
 // watchDeadlines keeps one timer for the whole queue, for as long as anything waits.
-func (g *Gatherer[J]) watchDeadlines() {
-	if g.watching || len(g.waiting) == 0 {
+func (b *Batcher[J]) watchDeadlines() {
+	if b.watching || len(b.waiting) == 0 {
 		return
 	}
-	g.watching = true
-	time.AfterFunc(g.options.Patience/20, func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.watching = false
+	b.watching = true
+	time.AfterFunc(b.options.Timeout/20, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.watching = false
 		now := time.Now()
-		g.turnAway(func(t *ticket[J]) bool { return now.After(t.deadline) })
-		g.startLane() // for jobs that were queued behind those
-		g.watchDeadlines()
+		b.reject(func(t *ticket[J]) bool { return now.After(t.deadline) })
+		b.startWorker() // for jobs that were queued behind those
+		b.watchDeadlines()
 	})
 }
 
-func (g *Gatherer[J]) turnAway(which func(*ticket[J]) bool) {
-	g.waiting = slices.DeleteFunc(g.waiting, func(t *ticket[J]) bool {
+func (b *Batcher[J]) reject(which func(*ticket[J]) bool) {
+	b.waiting = slices.DeleteFunc(b.waiting, func(t *ticket[J]) bool {
 		goes := which(t)
 		if goes {
-			t.finish(ErrBusy)
+			t.turnAway()
 		}
 		return goes
 	})
 }
 
-// Close turns away every job that has not started, and waits for the batches and probes that are running.
-func (g *Gatherer[J]) Close() {
-	g.mu.Lock()
-	g.closed = true
-	g.turnAway(func(*ticket[J]) bool { return true })
-	g.mu.Unlock()
-	g.working.Wait()
+// Close rejects every job that has not started, and waits for the batches and probes that are running.
+func (b *Batcher[J]) Close() {
+	b.mu.Lock()
+	b.closed = true
+	b.reject(func(*ticket[J]) bool { return true })
+	b.mu.Unlock()
+	b.working.Wait()
 }

@@ -20,7 +20,7 @@ func keysOf(job string) []string {
 
 // A rig runs batches that take a second each, on synctest's clock.
 type rig struct {
-	*Gatherer[string]
+	*Batcher[string]
 	mu      sync.Mutex
 	batches [][]string
 	answers map[string]error
@@ -32,10 +32,10 @@ func newRig(t *testing.T, change func(*Options[string])) *rig {
 	r := &rig{answers: map[string]error{}}
 	options := Options[string]{
 		Run: r.run, Keys: keysOf, Probe: r.probe,
-		Lanes: 2, MaxJobs: 100, MaxKeys: 100, MaxLoad: 100, MaxWaiting: 100, Patience: 10 * time.Second,
+		Workers: 2, MaxJobs: 100, MaxKeys: 100, MaxLoad: 100, MaxWaiting: 100, Timeout: 10 * time.Second,
 	}
 	change(&options)
-	r.Gatherer = New(options)
+	r.Batcher = New(options)
 	t.Cleanup(r.Close)
 	return r
 }
@@ -92,7 +92,7 @@ func TestBatches(t *testing.T) {
 		"a lone job runs at once, and those behind it together": {
 			func(*Options[string]) {}, []string{"a:1", "a:2", "a:3"}, [][]string{{"a:1"}, {"a:2", "a:3"}},
 		},
-		"other keys take another lane": {
+		"other keys take another worker": {
 			func(*Options[string]) {}, []string{"a:1", "a:2", "b:1"}, [][]string{{"a:1"}, {"b:1"}, {"a:2"}},
 		},
 		"a job with two keys is not overtaken": {
@@ -102,7 +102,7 @@ func TestBatches(t *testing.T) {
 			func(o *Options[string]) { o.MaxJobs = 1 }, []string{"a:1", "a:2", "a:3"}, [][]string{{"a:1"}, {"a:2"}, {"a:3"}},
 		},
 		"keys are bounded, but a large job still runs": {
-			func(o *Options[string]) { o.Lanes, o.MaxKeys = 1, 2 }, []string{"x", "a", "b", "c", "def", "fd"}, [][]string{{"x"}, {"a", "b"}, {"c"}, {"def", "fd"}},
+			func(o *Options[string]) { o.Workers, o.MaxKeys = 1, 2 }, []string{"x", "a", "b", "c", "def", "fd"}, [][]string{{"x"}, {"a", "b"}, {"c"}, {"def", "fd"}},
 		},
 		"load is bounded": {
 			func(o *Options[string]) { o.MaxLoad = 4 }, []string{"a", "ab:1", "ab:2", "ab:3"}, [][]string{{"a"}, {"ab:1", "ab:2"}, {"ab:3"}},
@@ -120,7 +120,7 @@ func TestBatches(t *testing.T) {
 
 func TestWaitingIsBoundedInRoomAndTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, func(o *Options[string]) { o.MaxJobs, o.MaxWaiting, o.Patience = 1, 2, 1500*time.Millisecond })
+		r := newRig(t, func(o *Options[string]) { o.MaxJobs, o.MaxWaiting, o.Timeout = 1, 2, 1500*time.Millisecond })
 		r.send("a:runs", "a:waits", "a:too late", "a:no room")
 		r.wantBatches(t, []string{"a:runs"}, []string{"a:waits"})
 		if !errors.Is(r.answers["a:too late"], ErrBusy) || !errors.Is(r.answers["a:no room"], ErrBusy) {
@@ -131,7 +131,7 @@ func TestWaitingIsBoundedInRoomAndTime(t *testing.T) {
 
 func TestAStuckKeyWaitsAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, func(o *Options[string]) { o.Lanes = 1 })
+		r := newRig(t, func(o *Options[string]) { o.Workers = 1 })
 		r.stuck = "s"
 		r.send("x", "a", "s:1", "as")
 		time.Sleep(5 * time.Second)
@@ -178,6 +178,37 @@ func TestNothingStartsAfterClose(t *testing.T) {
 		r.wantBatches(t, []string{"a:running"})
 		if !errors.Is(r.answers["a:waiting"], ErrBusy) {
 			t.Errorf("got %v", r.answers)
+		}
+	})
+}
+
+func TestAJobThatFailsOrPanicsDoesSoAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		damaged, outage := errors.New("damaged"), errors.New("outage")
+		runs := 0
+		b := New(Options[string]{
+			Run: func(jobs []string) error {
+				switch runs++; {
+				case slices.Contains(jobs, "panics"):
+					panic("planted")
+				case slices.Contains(jobs, "fails"):
+					return damaged
+				case slices.Contains(jobs, "down"):
+					return outage
+				}
+				return nil
+			},
+			Isolate: func(err error) bool { return !errors.Is(err, outage) },
+			Workers: 1, MaxJobs: 100, MaxWaiting: 100, Timeout: time.Second,
+		})
+		defer b.Close()
+		errs := b.DoAll([]string{"a", "fails", "b", "c", "panics"})
+		if errors.Join(errs[0], errs[2], errs[3]) != nil || !errors.Is(errs[1], damaged) || errs[4] == nil || !strings.Contains(errs[4].Error(), "planted") {
+			t.Errorf("got %v", errs)
+		}
+		runs = 0
+		if errs := b.DoAll([]string{"a", "down"}); runs != 1 || !errors.Is(errs[0], outage) {
+			t.Errorf("an outage gave %v after %d runs", errs, runs)
 		}
 	})
 }

@@ -1,0 +1,117 @@
+package batch
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"lockstock/internal/platform/panics"
+)
+
+// linger keeps a worker's goroutine for the next job. A new one would have to grow its stack again,
+// which is a twentieth of a lone order's time.
+const linger = 20 * time.Millisecond
+
+// crowd is the size of batch after which more jobs are surely on their way.
+const crowd = 8
+
+// startWorker sees to it that a worker will look at the queue soon, unless all are running batches.
+func (b *Batcher[J]) startWorker() {
+	if len(b.waiting) == 0 || b.looking > 0 || b.workers == b.options.Workers {
+		return
+	}
+	b.workers++
+	b.looking++
+	select {
+	case b.wake <- struct{}{}:
+	default:
+		b.working.Go(b.worker)
+	}
+}
+
+func (b *Batcher[J]) worker() {
+	for {
+		for batch := b.next(); batch != nil; batch = b.next() {
+			b.settle(batch, b.run(batch))
+		}
+		select {
+		case <-b.wake:
+		case <-time.After(linger):
+			return
+		}
+	}
+}
+
+// next returns a worker's next batch, or nil if it has nothing to do.
+func (b *Batcher[J]) next() []*ticket[J] {
+	if b.crowded.Load() {
+		time.Sleep(b.options.CrowdPause)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.looking--
+	batch := b.take()
+	if batch == nil {
+		b.workers--
+	} else {
+		b.startWorker()
+	}
+	return batch
+}
+
+// run leaves each job's error in its ticket, unless the batch was blocked.
+func (b *Batcher[J]) run(batch []*ticket[J]) (blocked bool) {
+	b.crowded.Store(len(batch) >= crowd)
+	err := b.attempt(batch)
+	if blocked = errors.Is(err, ErrBlocked); !blocked {
+		b.assign(err, batch, time.Now().Add(b.options.Timeout))
+	}
+	return blocked
+}
+
+func (b *Batcher[J]) attempt(batch []*ticket[J]) error {
+	jobs := make([]J, len(batch))
+	for i, t := range batch {
+		jobs[i] = t.job
+	}
+	return panics.Catch(func() error { return b.options.Run(jobs) })
+}
+
+// assign gives an error to the jobs that it belongs to. One job's trouble must not fail the others.
+func (b *Batcher[J]) assign(err error, batch []*ticket[J], deadline time.Time) {
+	if errors.Is(err, ErrBlocked) {
+		err = ErrBusy
+	}
+	if err == nil || errors.Is(err, ErrBusy) || len(batch) == 1 || b.options.Isolate == nil || !b.options.Isolate(err) {
+		for _, t := range batch {
+			t.err = err
+		}
+		return
+	}
+	for half := range slices.Chunk(batch, (len(batch)+1)/2) {
+		if err = ErrBusy; time.Now().Before(deadline) {
+			err = b.attempt(half)
+		}
+		b.assign(err, half, deadline)
+	}
+}
+
+// settle answers a batch that has run.
+func (b *Batcher[J]) settle(batch []*ticket[J], blocked bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.looking++
+	if blocked && !b.closed {
+		b.split(batch)
+		return
+	}
+	for _, t := range batch {
+		for _, key := range t.keys {
+			delete(b.keys, key)
+		}
+		if blocked {
+			t.err = ErrBusy
+		}
+		t.done.Done()
+	}
+}
