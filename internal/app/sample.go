@@ -21,7 +21,7 @@ func (a *App) LoadSample() error {
 		{"mug", "Enamel mug", 1200, 100, nil},
 		{"tshirt", "Cotton T-shirt", 2500, 50, nil},
 		{"notebook", "Dotted notebook", 800, 200, nil},
-		{"console", "Game console (flash sale)", 9900, 10, alwaysOpen},
+		{"console", "Game console (flash sale)", 9900, 2, alwaysOpen}, // the Shop page has three buyers, so one must go without
 	} {
 		sku, err := a.Shop.SKU(sample.sku)
 		if err != nil && shop.RefusalOf(err).Code == shop.NotFound {
@@ -31,7 +31,8 @@ func (a *App) LoadSample() error {
 		if err == nil && sku.Name == sample.name {
 			_, _, err = a.Shop.Adjust("sample", sample.sku, shop.Change{ID: "sample", Delta: sample.units, Reason: "sample catalogue"})
 		}
-		if err != nil {
+		// A mismatch means that the SKU has had its sample units, in another number.
+		if err != nil && shop.RefusalOf(err).Code != shop.IdempotencyMismatch {
 			return err
 		}
 	}
