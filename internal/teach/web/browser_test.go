@@ -109,6 +109,47 @@ func (b *browser) click(selector string) {
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
+// leave does something that leaves the page, and waits for the next. That may be one that the browser has kept, and does not load again.
+func (b *browser) leave(how func()) {
+	b.t.Helper()
+	evaluate[bool](b, `addEventListener("pagehide", () => (window.leaving = false)), window.leaving = true`)
+	how()
+	testenv.Eventually(b.t, "the next page is there", func() bool {
+		arrived, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`!window.leaving && document.readyState === "complete"`))
+		return err == nil && arrived
+	})
+}
+
+func (b *browser) follow(link string) { b.t.Helper(); b.leave(func() { b.click(link) }) }
+
+func (b *browser) reload() {
+	b.t.Helper()
+	b.leave(func() { evaluate[int](b, "setTimeout(() => location.reload())") })
+}
+
+func (b *browser) back() {
+	b.t.Helper()
+	b.leave(func() { evaluate[int](b, "setTimeout(() => history.back())") })
+}
+
+// doubleClick clicks twice at one place, as a slow hand does: the page has time to change in between.
+func (b *browser) doubleClick(selector string, inBetween func()) {
+	b.t.Helper()
+	b.see(selector, "")
+	at := evaluate[struct{ X, Y, Width, Height float64 }](b,
+		`document.querySelector(%q).scrollIntoView({block: "nearest"}), document.querySelector(%[1]q).getBoundingClientRect().toJSON()`, selector)
+	b.do(chromedp.MouseClickXY(at.X+at.Width/2, at.Y+at.Height/2))
+	inBetween()
+	b.do(chromedp.MouseClickXY(at.X+at.Width/2, at.Y+at.Height/2, chromedp.ClickCount(2)))
+}
+
+// wantInView waits until an element is inside the window, with nothing over its middle.
+func (b *browser) wantInView(selector string) {
+	b.t.Helper()
+	b.until(`((e, box = e.getBoundingClientRect()) => box.top >= 0 && box.bottom <= innerHeight &&
+		e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))(document.querySelector(%q))`, selector)
+}
+
 func (b *browser) press(keys string) { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
 
 // tabTo reaches a control as someone with no mouse does.

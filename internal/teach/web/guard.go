@@ -15,6 +15,8 @@ func IsLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
 
+func sentToLoopback(r *http.Request) bool { return IsLoopback((&url.URL{Host: r.Host}).Hostname()) }
+
 // guard keeps other sites out. The Host check stops one whose name has been pointed at 127.0.0.1, and allows any port,
 // since a container or a tunnel may publish another. The Origin check stops one that calls from its own page: all that
 // does any work is a POST, on which a browser always sends the header.
@@ -25,7 +27,7 @@ func guard(next http.Handler) http.Handler {
 		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		switch origin := r.Header.Get("Origin"); {
-		case !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+		case !sentToLoopback(r):
 			refuse(w, forbidden("The demo's pages answer on loopback only. Open them at 127.0.0.1 or localhost."))
 		case origin != "" && origin != "http://"+r.Host:
 			refuse(w, forbidden("Only the demo's own pages may call this. Open them in a tab of their own."))

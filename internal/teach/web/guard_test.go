@@ -85,6 +85,10 @@ func TestServeHasNoPagesAndRefusesTheirBearers(t *testing.T) {
 		serve.Admin().Do(r.method, r.path, r.body).Want("not_found")
 	}
 
+	if reference := visitor(serve.Site).Do("GET", "/docs", "").Want("200"); strings.Contains(string(reference.Body), "/shop") {
+		t.Error("the reference links to pages that serve does not have")
+	}
+
 	demo := apptest.Demo(t, t.TempDir(), deployment.Settings...) // LOCKSTOCK_JWT_SECRET is among them
 	handedOut := apptest.Decode[map[string]string](visitor(demo.Site).Do("POST", "/demo/bearers", `{"buyer":"alice"}`).Want("200"))
 	if len(handedOut) != 2 {

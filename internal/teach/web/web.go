@@ -1,6 +1,6 @@
 // Package web is the demo's pages: the lessons, the race and a shop front. They are embedded, and load nothing from elsewhere.
 //
-// They hand out bearers and start work for whoever asks, so they answer only on loopback and only to themselves,
+// They hand out JWTs and start work for whoever asks, so they answer only on loopback and only to themselves,
 // and serve never includes them. Lessons and races run on scratch data, a few at a time; one whose page has gone,
 // or whose demo is stopping, is ended and cleaned up.
 package web
@@ -24,7 +24,7 @@ const maxRequestTime = 10 * time.Minute
 // Options are what the pages are made of.
 type Options struct {
 	API    http.Handler    // answers every request that is not for the pages
-	Secret string          // signs the Shop page's bearers: the demo's own, which no deployment accepts
+	Secret string          // signs the Shop page's JWTs: the demo's own, which no deployment accepts
 	Lab    config.Settings // names the servers of the lessons and the race, if there are any
 }
 
@@ -36,11 +36,10 @@ type site struct {
 // New returns the pages in front of the API. When ctx ends, so do the lessons and races that are running.
 func New(ctx context.Context, options Options) http.Handler {
 	s := &site{Options: options, lessons: newLessonTurns(), races: newRaceTurns()}
-	routes := s.routes()
-	guarded := guard(routes)
+	guarded, toAPI := guard(s.routes()), withWayBack(s.API)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, pattern := routes.Handler(r); pattern == "" {
-			s.API.ServeHTTP(w, r)
+		if !isForThePages(r) {
+			toAPI.ServeHTTP(w, r)
 			return
 		}
 		deadline := time.Now().Add(maxRequestTime)
@@ -58,7 +57,9 @@ func (s *site) routes() *http.ServeMux {
 	routes.Handle("GET /lessons/{id}", lessonPage())
 	routes.Handle("GET /race", page("race", s.raceView()))
 	routes.Handle("GET /shop", page("shop", struct{}{}))
-	routes.Handle("GET /assets/{file}", http.FileServerFS(files))
+	routes.Handle("GET /lessons", http.RedirectHandler("/", http.StatusFound))
+	routes.Handle("GET /assets/", assets())
+	routes.Handle("GET /", missingPage())
 
 	routes.Handle("POST /demo/lesson", endpoint(s.runLesson))
 	routes.Handle("POST /demo/game", endpoint(s.play))
