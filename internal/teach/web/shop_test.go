@@ -3,89 +3,174 @@ package web_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 
 	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
 
-// Chromium logs every refusal, also one that the page asked for and shows.
-const conflictOnTheConsole = `status of 409`
+// inTheShop runs a test on the Shop page, on each engine. These tests mostly wait for the page's timers, so they run side by side.
+func inTheShop(t *testing.T, test func(*testing.T, *site, *browser)) {
+	t.Helper()
+	t.Parallel()
+	onEachEngine(t, func(t *testing.T, s *site) {
+		b := newBrowser(t, s.URL, failuresOnTheConsole)
+		b.open("/shop")
+		b.see("#cart", "Nothing yet")
+		test(t, s, b)
+		b.wantCount("#trouble *", 0)
+	})
+}
+
+func (b *browser) addToCart(sku string) {
+	b.t.Helper()
+	b.click(fmt.Sprintf("[data-sku=%s] button", sku))
+	b.see(fmt.Sprintf("[data-sku=%s]", sku), "in the cart")
+	b.see("#outcome", "In the cart")
+}
+
+func (b *browser) shopAs(buyer string) {
+	b.t.Helper()
+	evaluate[bool](b, `((menu) => (menu.value = %q, menu.dispatchEvent(new Event("change"))))(document.querySelector("#buyer"))`, buyer)
+}
+
+// skipPauses shortens the page's pauses between attempts and between polls, until it is loaded again.
+func (b *browser) skipPauses() {
+	b.t.Helper()
+	evaluate[bool](b, `((real) => Boolean(window.setTimeout = (work, ms) => real(work, ms / 10)))(setTimeout)`)
+}
+
+// placeOrders orders one mug, so many times, behind the page's back.
+func (s *site) placeOrders(buyer string, times int) {
+	for range times {
+		s.Buyer(buyer).Checkout(apptest.Units(1, "mug")).Want("201")
+	}
+}
 
 func TestShopByKeyboardFromCartToPayment(t *testing.T) {
-	demo := apptest.Demo(t, t.TempDir())
-	b := newBrowser(t, demo.URL)
-	b.open("/shop")
-	b.enter(`[data-sku=mug] button`)
-	b.enter(`[data-sku=mug] button`)
-	b.enter(`[data-sku=tshirt] button`)
-	b.see("#total", "49.00")
-	b.enter(`#cart [data-key="−tshirt"]`)
-	b.see("#total", "24.00")
-	b.enter("#order")
-	b.see("#orders [data-status=pending]", "2 × Enamel mug")
-	b.see("[data-sku=mug] dl .reserved", "2")
-	demo.WantStock("mug", 98, 2, 0)
-	b.wantToFitAPhone()
+	inTheShop(t, func(t *testing.T, s *site, b *browser) {
+		b.enter(`[data-sku=mug] button`)
+		b.enter(`[data-sku=mug] button`)
+		b.enter(`[data-sku=tshirt] button`)
+		b.see("#total", "49.00")
+		b.enter(`#cart [data-key="−tshirt"]`)
+		b.see("#total", "24.00")
+		b.enter("#order")
+		b.see("#orders [data-status=pending]", "2 × Enamel mug")
+		b.see("[data-sku=mug] dl .reserved", "2")
+		s.WantStock("mug", 98, 2, 0)
+		b.wantToFitAPhone()
 
-	b.enter(`#orders [data-key^=pay]`)
-	b.see("#orders [data-status=paid]", "24.00")
-	b.see("#requests li:first-child .curl", "/payment")
-	demo.WantStock("mug", 98, 0, 2)
-	if !b.focusIsOn("#orders") {
-		t.Error("the focus was lost with the Pay button")
-	}
+		b.enter(`#orders [data-key^=pay]`)
+		b.see("#orders [data-status=paid]", "24.00")
+		b.see("#requests li:first-child .curl", "/payment")
+		s.WantStock("mug", 98, 0, 2)
+		if !b.focusIsOn("#orders") {
+			t.Error("the focus was lost with the Pay button")
+		}
 
-	b.enter(`[data-sku=mug] button`)
-	b.enter("#order")
-	b.enter(`#orders [data-key^=cancel]`)
-	b.see("#orders [data-status=cancelled]", "The buyer cancelled it")
-	demo.WantStock("mug", 98, 0, 2)
+		b.enter(`[data-sku=mug] button`)
+		b.enter("#order")
+		b.enter(`#orders [data-key^=cancel]`)
+		b.see("#orders [data-status=cancelled]", "The buyer cancelled it")
+		s.WantStock("mug", 98, 0, 2)
+	})
 }
 
 func TestADoubleClickMakesOneOrder(t *testing.T) {
-	demo := apptest.Demo(t, t.TempDir())
-	b := newBrowser(t, demo.URL, conflictOnTheConsole)
-	b.open("/shop")
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
+		b.addToCart("mug")
+		b.doubleClick("#order", func() {})
+		b.see("#outcome", "2 requests, 1 order")
+		b.click("#order")
+		b.see("#outcome", "3 requests, 1 order")
+		s.WantStock("mug", 99, 1, 0)
 
-	b.click(`[data-sku=mug] button`)
-	b.see("#cart", "Enamel mug")
-	b.do(chromedp.Click(chromedp.CSS("#order")), chromedp.DoubleClick(chromedp.CSS("#order")))
-	b.see("#outcome", "2 requests, 1 order")
-	demo.WantStock("mug", 99, 1, 0)
-
-	b.click(`[data-sku=tshirt] button`)
-	b.click("#order-twice")
-	b.see("#orders", "Cotton T-shirt")
-	b.see("#outcome", "2 requests, 1 order")
-	demo.WantStock("tshirt", 49, 1, 0)
+		b.addToCart("tshirt")
+		b.click("#order-twice")
+		b.see("#orders", "Cotton T-shirt")
+		b.see("#outcome", "2 requests, 1 order")
+		s.WantStock("tshirt", 49, 1, 0)
+	})
 }
 
 func TestTheCountdownRunsOutAndTheStockReturns(t *testing.T) {
-	demo := apptest.Demo(t, t.TempDir(), "LOCKSTOCK_ORDER_TIMEOUT=1s")
-	b := newBrowser(t, demo.URL)
-	b.open("/shop")
-	b.click(`[data-sku=mug] button`)
-	b.click("#order")
-	b.see("#orders [data-status=cancelled]", "The time ran out")
-	b.see("[data-sku=mug] dl .available", "100")
-	demo.WantStock("mug", 100, 0, 0)
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
+		s.Admin().Do("PATCH", apptest.SKUPath("console"), `{"flash":{"order_timeout":"1s"}}`).Want("200")
+		b.addToCart("console")
+		b.click("#order")
+		b.see("#orders [data-status=cancelled]", "The time ran out")
+		b.see("#outcome", "The time ran out")
+		b.see("[data-sku=console] dl .available", "2")
+		s.WantStock("console", 2, 0, 0)
+	})
 }
 
-func TestARefusalIsShown(t *testing.T) {
-	demo := apptest.Demo(t, t.TempDir())
-	b := newBrowser(t, demo.URL, conflictOnTheConsole)
-	b.open("/shop")
-	b.enter(`[data-sku=console] button`)
-	b.enter(`[data-sku=console] button`)
-	b.enter("#order")
-	b.see("#outcome", "limit_exceeded")
-	b.see("#requests li:first-child", "409 limit_exceeded")
+func TestThreeBuyersSellOutTheFlashSale(t *testing.T) {
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
+		s.Admin().Do("PATCH", apptest.SKUPath("console"), `{"flash":{"order_timeout":"1h"}}`).Want("200")
+		b.shopAs("carol")
+		b.addToCart("console")
+		for _, buyer := range []string{"alice", "bob"} {
+			b.shopAs(buyer)
+			b.addToCart("console")
+			b.click("#order")
+			b.see("#outcome", "Ordered")
+		}
+		b.shopAs("carol")
+		b.see("[data-sku=console]:has(button[aria-disabled])", "Sold out for now")
+		b.see("#cart", "Game console")
+		b.click("#order")
+		b.see("#outcome", "Too few units of “Game console (flash sale)” are left")
+	})
+}
+
+func TestRefusalsAreInTheBuyersWords(t *testing.T) {
+	inTheShop(t, func(t *testing.T, s *site, b *browser) {
+		wantSaid := func(words string) {
+			t.Helper()
+			b.see("#outcome", words)
+			if said := b.text("#outcome"); regexp.MustCompile(`token|SKU|Refund|refused it`).MatchString(said) {
+				t.Errorf("the buyer is told: %s", said)
+			}
+		}
+		b.addToCart("console")
+		b.click(`#cart [data-key="+console"]`)
+		b.click("#order")
+		wantSaid("more of “Game console (flash sale)” than one buyer may")
+		b.see("#requests li:first-child", "409 limit_exceeded")
+
+		// A refusal is final for its token, so the next press must take another.
+		s.Admin().Do("PATCH", apptest.SKUPath("console"), `{"on_sale":false}`).Want("200")
+		b.click("#order")
+		wantSaid("“Game console (flash sale)” is not on sale now")
+
+		s.placeOrders("alice", 1)
+		for code, words := range map[string]string{"order_cancelled": "cancelled before the payment", "reference_used": "already paid another order"} {
+			s.inject("POST /v1/orders/{no}/payment", refuseWith(http.StatusConflict, code))
+			b.click("#orders [data-key^=pay]:not([aria-disabled])")
+			wantSaid(words)
+		}
+	})
+}
+
+func TestWhatCannotBeBoughtSaysSo(t *testing.T) {
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
+		s.Stock("gone", 0)
+		s.Stock("paused", 1, `"on_sale":false`)
+		s.Stock("early", 1, `"flash":{"starts_at":"2200-06-01T12:00:00Z","ends_at":"2201-01-01T00:00:00Z"}`)
+		s.Stock("late", 1, `"flash":{"starts_at":"2020-01-01T00:00:00Z","ends_at":"2020-01-02T00:00:00Z"}`)
+		for sku, label := range map[string]string{"gone": "Sold out", "paused": "Off sale", "early": "Opens Jun", "late": "Sale over"} {
+			b.see(fmt.Sprintf("[data-sku=%s]:has(button[aria-disabled])", sku), label)
+		}
+		b.wantCount("#goods button:not([aria-disabled])", 4)
+		b.wantToFitAPhone()
+	})
 }
 
 func TestMarkupAndQuotesStayTextInThePageAndInCurl(t *testing.T) {
@@ -125,16 +210,38 @@ func TestMarkupAndQuotesStayTextInThePageAndInCurl(t *testing.T) {
 	demo.WantStock(sku, 4, 1, 0)
 }
 
-func TestTheCatalogueHasPages(t *testing.T) {
-	demo := apptest.Demo(t, t.TempDir())
-	for i := range 12 {
-		demo.Stock(fmt.Sprint("a", i), 0)
-	}
-	b := newBrowser(t, demo.URL)
-	b.open("/shop")
-	b.click("#paging [data-key=Next]")
-	b.see("#goods", "Enamel mug")
-	b.wantCount("#goods li", 4)
-	b.click("#paging [data-key=Previous]")
-	b.see("#goods", "a11")
+func TestEveryProductAndOrderCanBeReached(t *testing.T) {
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
+		for i := range 12 {
+			s.Stock(fmt.Sprint("a", i), 0)
+		}
+		s.placeOrders("alice", 6)
+		b.click("#paging [data-key=Next]")
+		b.see("#goods", "Enamel mug")
+		b.wantCount("#goods li", 4)
+		b.addToCart("tshirt")
+		b.click("#paging [data-key=Previous]")
+		b.see("#goods", "a11")
+
+		b.click("#orders-paging [data-key=Older]")
+		b.click("#orders li:only-child [data-key^=pay]")
+		b.see("#orders li:only-child", "paid")
+		b.click("#order")
+		b.see("#orders li:first-child", "Cotton T-shirt")
+
+		// A page that is empty need not be the last.
+		cursor := apptest.Decode[struct {
+			Next string `json:"next_cursor"`
+		}](s.Buyer("alice").Do("GET", "/v1/orders?limit=6", "")).Next
+		s.inject("GET /v1/orders", func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+			if r.URL.Query().Has("cursor") {
+				site.ServeHTTP(w, r)
+			} else {
+				fmt.Fprintf(w, `{"items":[],"next_cursor":%q}`, cursor)
+			}
+		})
+		b.see("#orders", "Nothing on this page")
+		b.click("#orders-paging [data-key=Older]")
+		b.see("#orders li:only-child", "paid")
+	})
 }

@@ -1,28 +1,28 @@
-// Requests to the demo, and the banner for those that fail.
+// Requests to the pages' own endpoints, and the banner for those that fail.
 import { button, byID, fill, h, prose } from "./dom.js";
+
+const TIMEOUT_MS = 60_000; // a lesson may wait for its turn, and then for a real server's timers
 
 const dismissTrouble = () => fill(byID("trouble"));
 
 // Whatever fails and is not handled on the spot is shown, so that no button seems to do nothing.
-addEventListener("unhandledrejection", ({ reason }) => {
-  fill(byID("trouble"), h("p", prose(reason.message)), button("Dismiss", dismissTrouble, { kind: "quiet" }));
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason.name === "AbortError") return event.preventDefault(); // the page itself stopped it
+  fill(byID("trouble"), h("p", prose(event.reason.message)), button("Dismiss", dismissTrouble, { kind: "quiet" }));
 });
 
-export async function reach(path, options) {
-  try {
-    const response = await fetch(path, options);
-    if (response.ok) dismissTrouble();
-    return response;
-  } catch (error) {
-    throw error.name === "AbortError" ? error : new Error("The demo does not answer. Is `lockstock demo` still running?");
-  }
+function noAnswer(error) {
+  throw error.name === "AbortError" ? error : new Error("The demo does not answer. Is `lockstock demo` still running?");
 }
 
-// post calls one of the pages' own endpoints, and throws the detail of a refusal.
+// post calls an endpoint, and throws the detail of a refusal.
 export async function post(endpoint, question, signal) {
-  const response = await reach(`/demo/${endpoint}`, { method: "POST", body: JSON.stringify(question), signal });
-  if (!response.ok) throw new Error((await response.json()).detail);
+  const response = await fetch(`/demo/${endpoint}`, { method: "POST", body: JSON.stringify(question), signal }).catch(noAnswer);
+  if (!response.ok) throw new Error((await response.json().catch(noAnswer)).detail);
+  dismissTrouble();
   return response;
 }
 
-export const ask = async (endpoint, question = {}) => (await post(endpoint, question)).json();
+export async function ask(endpoint, question = {}, signal = AbortSignal.timeout(TIMEOUT_MS)) {
+  return (await post(endpoint, question, signal)).json().catch(noAnswer);
+}

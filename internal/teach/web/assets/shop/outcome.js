@@ -1,0 +1,48 @@
+// The line that says how the buyer's latest action stands. It stays in view, wherever the button was.
+import { badge, byID, fill, h } from "../dom.js";
+import { explain } from "./words.js";
+
+const FOLLOW_MS = 1000;
+
+let said = 0;
+
+export function clearOutcome() {
+  said++;
+  fill(byID("outcome"));
+}
+
+export function say(kind, title, ...text) {
+  said++;
+  fill(byID("outcome"), h(`p.${kind}`, badge(kind, title), text.length > 0 && h("span", text)));
+}
+
+// watchOutcome returns a function that tells whether what was said last is still on show.
+export function watchOutcome() {
+  const watched = said;
+  return () => watched === said;
+}
+
+export const sayRefused = (title, answer, lines) => say("harm", title, explain(answer, lines), answer.code && [" ", h("code.muted", answer.code)]);
+
+// withRetries runs an attempt by the retry rule, and says meanwhile what the page is doing.
+export function withRetries(client, doing, attempt) {
+  say("waits", doing);
+  return client.retry(attempt, (answer) => say("waits", doing, explain(answer), " Sending the same request again."));
+}
+
+export function closingNote({ status, cancel_reason: reason }) {
+  if (status === "paid") return "The units are sold.";
+  return `${reason === "timeout" ? "The time ran out" : `The ${reason} cancelled it`}, and the stock went back.`;
+}
+
+export const sayClosed = (order) => (order.status === "paid" ? say("held", "Paid", closingNote(order)) : say("plain", "Cancelled", closingNote(order)));
+
+// follow keeps the line true: if the pending order that it speaks of is paid or cancelled, it says so.
+export async function follow(client, order) {
+  for (const onShow = watchOutcome(); onShow();) {
+    await client.sleep(FOLLOW_MS);
+    if (!onShow() || document.hidden) continue;
+    const { ok, body } = await client.send({ method: "GET", path: `/v1/orders/${order.order_no}`, logged: false });
+    if (onShow() && ok && body.status !== "pending") sayClosed(body);
+  }
+}
