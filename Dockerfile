@@ -1,14 +1,12 @@
-FROM --platform=$BUILDPLATFORM golang:1.26.8-alpine3.24 AS build
+FROM golang:1.26.8-alpine3.24 AS build
 WORKDIR /src
+# Empty means Go's default. To use the host's: docker build --build-arg GOPROXY="$(go env GOPROXY)" .
+ARG GOPROXY
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-ARG TARGETOS
-ARG TARGETARCH
 ARG VERSION=dev
-RUN --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/lockstock ./cmd/lockstock
+RUN CGO_ENABLED=0 go build -trimpath -tags nomsgpack -ldflags "-s -w -X main.version=$VERSION" -o /out/lockstock ./cmd/lockstock
 
 FROM alpine:3.24.3
 # A new named volume takes its owner from the folder that it is mounted on.

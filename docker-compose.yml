@@ -9,7 +9,10 @@ x-servers: &servers
   LOCKSTOCK_ZOOKEEPER: zookeeper:2181
 
 x-lockstock: &lockstock
-  build: .
+  build:
+    context: .
+    args:
+      GOPROXY: ${GOPROXY:-}
   restart: unless-stopped
   stop_grace_period: 30s
   healthcheck:
@@ -32,9 +35,15 @@ x-instance: &instance
     LOCKSTOCK_STRATEGY: ${LOCKSTOCK_STRATEGY:-pessimistic}
     LOCKSTOCK_JWT_SECRET: ${LOCKSTOCK_JWT_SECRET:-}
     LOCKSTOCK_JWT_SECRET_FILE: /data/jwt-secret
+    LOCKSTOCK_JWT_SECRET_ALT: ${LOCKSTOCK_JWT_SECRET_ALT:-}
+    LOCKSTOCK_JWT_AUDIENCE: ${LOCKSTOCK_JWT_AUDIENCE:-}
     LOCKSTOCK_ORDER_TIMEOUT: ${LOCKSTOCK_ORDER_TIMEOUT:-}
     LOCKSTOCK_BATCH_MAX: ${LOCKSTOCK_BATCH_MAX:-}
     LOCKSTOCK_CORS_ORIGINS: ${LOCKSTOCK_CORS_ORIGINS:-}
+    LOCKSTOCK_NAMESPACE: ${LOCKSTOCK_NAMESPACE:-}
+    LOCKSTOCK_LOCK_TTL: ${LOCKSTOCK_LOCK_TTL:-}
+    LOCKSTOCK_SWEEP_INTERVAL: ${LOCKSTOCK_SWEEP_INTERVAL:-}
+    LOCKSTOCK_LOG_LEVEL: ${LOCKSTOCK_LOG_LEVEL:-}
   volumes: ["secret:/data"]
 
 services:

@@ -4,16 +4,18 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/compose-spec/compose-go/v2/cli"
 	"github.com/google/go-cmp/cmp"
 
+	"lockstock/internal/config"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -21,6 +23,7 @@ import (
 // A service is one entry of docker-compose.yml, as Compose resolves it.
 type service struct {
 	Image       string
+	Build       struct{ Args map[string]string }
 	Command     []string
 	Environment map[string]string
 	Healthcheck struct{ Test []string }
@@ -33,27 +36,74 @@ type service struct {
 	}
 }
 
-// resolve asks Compose for the services that "up" would start, if .env held envFile.
+// resolve returns the services that "up" would start, if .env held envFile. It uses Compose's own loader,
+// as "docker compose config" does, so the tests need no Docker.
 func resolve(t *testing.T, envFile string) map[string]service {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "env")
 	testenv.Must(t, os.WriteFile(path, []byte(envFile), 0o600))
-	program, args := "docker", []string{"--env-file", path, "config", "--format", "json"}
-	if exec.Command("docker", "compose", "version").Run() == nil {
-		args = slices.Insert(args, 0, "compose")
-	} else {
-		program = testenv.Program(t, "docker-compose")
-	}
+	options, err := cli.NewProjectOptions([]string{filepath.Join(apptest.Root(), "docker-compose.yml")},
+		cli.WithEnvFiles(path), cli.WithDotEnv, cli.WithDefaultProfiles())
+	testenv.Must(t, err)
+	project, err := options.LoadProject(t.Context())
+	testenv.Must(t, err)
+	resolved, err := project.MarshalJSON()
+	testenv.Must(t, err)
 	var file struct{ Services map[string]service }
-	testenv.Must(t, json.Unmarshal([]byte(shell{dir: apptest.Root()}.run(t, program, args...)), &file))
+	testenv.Must(t, json.Unmarshal(resolved, &file))
 	return file.Services
 }
 
-func exampleEnv(t *testing.T) string {
+func readFile(t *testing.T, name string) string {
 	t.Helper()
-	example, err := os.ReadFile(filepath.Join(apptest.Root(), ".env.example"))
+	text, err := os.ReadFile(filepath.Join(apptest.Root(), name))
 	testenv.Must(t, err)
-	return string(example)
+	return string(text)
+}
+
+func exampleEnv(t *testing.T) string { t.Helper(); return readFile(t, ".env.example") }
+
+func TestComposePassesOnEverySetting(t *testing.T) {
+	// These describe the stack's own servers, ports and volumes.
+	fixed := []string{"listen", "mysql_dsn", "redis_url", "redis_cluster", "amqp_url", "zookeeper", "tls_ca_file", "jwt_secret_file"}
+	var variables []string
+	var envFile strings.Builder
+	for field := range reflect.TypeFor[config.Settings]().Fields() {
+		if key := field.Tag.Get("koanf"); !slices.Contains(fixed, key) {
+			variable := "LOCKSTOCK_" + strings.ToUpper(key)
+			variables = append(variables, variable)
+			envFile.WriteString(variable + "=my " + variable + "\n")
+		}
+	}
+	services := resolve(t, envFile.String())
+	for _, variable := range variables {
+		for _, name := range []string{"app1", "app2"} {
+			if got := services[name].Environment[variable]; got != "my "+variable {
+				t.Errorf("docker-compose.yml does not pass %s on to %s, which gets %q", variable, name, got)
+			}
+		}
+		if !strings.Contains(exampleEnv(t), "\n"+variable+"=") {
+			t.Errorf(".env.example has no line for %s", variable)
+		}
+	}
+}
+
+func TestTheImageBuildsWithTheHostsProxyAndWithoutBuildx(t *testing.T) {
+	const proxy = "https://modules.example,direct"
+	services := resolve(t, "COMPOSE_PROFILES=lab\nGOPROXY="+proxy)
+	for _, name := range []string{"app1", "app2", "lab"} {
+		if got := services[name].Build.Args["GOPROXY"]; got != proxy {
+			t.Errorf("%s is built with GOPROXY=%q", name, got)
+		}
+	}
+	dockerfile := readFile(t, "Dockerfile")
+	if beforeDownload, _, _ := strings.Cut(dockerfile, "\nRUN go "); !regexp.MustCompile(`(?s)FROM .*\nARG GOPROXY\n`).MatchString(beforeDownload) {
+		t.Error("the build stage does not take GOPROXY before it downloads modules")
+	}
+	buildKitOnly := regexp.MustCompile(`# *syntax=|--(mount|link|chmod|network|parents|exclude)\b|<<|\b(BUILD|TARGET)(PLATFORM|OS|ARCH|VARIANT)\b`)
+	if found := buildKitOnly.FindAllString(dockerfile, -1); found != nil {
+		t.Errorf("the Dockerfile has %q, which only buildx understands", found)
+	}
 }
 
 func TestComposeProfiles(t *testing.T) {

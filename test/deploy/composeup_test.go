@@ -29,7 +29,7 @@ type swap struct{ inCompose, native string }
 func newDeployment(t *testing.T, envFile string) *deployment {
 	t.Helper()
 	scratch := apptest.NewDeployment(t)
-	d := &deployment{services: resolve(t, envFile), program: apptest.Binary(t), volumes: map[string]string{}, namespace: scratch.Namespace}
+	d := &deployment{services: resolve(t, envFile+"\nLOCKSTOCK_NAMESPACE="+scratch.Namespace), program: apptest.Binary(t), volumes: map[string]string{}, namespace: scratch.Namespace}
 	// What reaches each server inside the stack follows from that server's own entry.
 	address := func(name string) string { return fmt.Sprintf("%s:%d", name, d.services[name].Ports[0].Target) }
 	db, broker := d.services["mysql"].Environment, d.services["rabbitmq"].Environment

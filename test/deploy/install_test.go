@@ -88,7 +88,7 @@ func TestReleaseOutlivesTheCheckout(t *testing.T) {
 		info, err := buildinfo.ReadFile(program)
 		testenv.Must(t, err)
 		goos, goarch, _ := strings.Cut(target, "/")
-		for key, value := range map[string]string{"CGO_ENABLED": "0", "GOOS": goos, "GOARCH": goarch} {
+		for key, value := range map[string]string{"CGO_ENABLED": "0", "GOOS": goos, "GOARCH": goarch, "-tags": "nomsgpack"} {
 			if !slices.Contains(info.Settings, debug.BuildSetting{Key: key, Value: value}) {
 				t.Errorf("%s was not built with %s=%s", archives[i], key, value)
 			}
