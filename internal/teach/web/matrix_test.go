@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 )
 
@@ -16,6 +17,7 @@ func TestTheFirstPageSaysWhenALessonDidNotRun(t *testing.T) {
 			s.inject("POST /demo/lesson", dropRequest)
 			b.open("/")
 			b.see("[data-lesson]:last-child", "Did not run")
+			b.see("#tally", "lessons did not run")
 			s.inject("POST /demo/lesson", f)
 			b.click(cell)
 			b.see(cell, message)
@@ -27,5 +29,8 @@ func TestTheFirstPageSaysWhenALessonDidNotRun(t *testing.T) {
 		b.see(cell, "Running")
 		close(released)
 		b.see(cell, "2 mugs in orders")
+		if sent := s.received("POST /demo/lesson"); !strings.Contains(sent[len(sent)-1], `"again":true`) || strings.Contains(sent[0], `"again":true`) {
+			t.Errorf("a visit asked for %s and a click for %s: only the click must ask for a new run", sent[0], sent[len(sent)-1])
+		}
 	})
 }

@@ -1,8 +1,8 @@
 // Package web is the demo's pages: the lessons, the race and a shop front. They are embedded, and load nothing from elsewhere.
 //
 // They hand out JWTs and start work for whoever asks, so they answer only on loopback and only to themselves,
-// and serve never includes them. Lessons and races run on scratch data, a few at a time; one whose page has gone,
-// or whose demo is stopping, is ended and cleaned up.
+// and serve never includes them. Lessons and races run on scratch data, a few at a time, and are ended and cleaned up
+// when the demo stops. A race also ends when its page has gone. A lesson's run is shared by all who ask for its schedule.
 package web
 
 import (
@@ -30,12 +30,13 @@ type Options struct {
 
 type site struct {
 	Options
-	lessons, races turns
+	lab   labRunner
+	races turns
 }
 
 // New returns the pages in front of the API. When ctx ends, so do the lessons and races that are running.
 func New(ctx context.Context, options Options) http.Handler {
-	s := &site{Options: options, lessons: newLessonTurns(), races: newRaceTurns()}
+	s := &site{Options: options, lab: newLabRunner(ctx, options.Lab), races: newRaceTurns()}
 	guarded, toAPI := guard(s.routes()), withWayBack(s.API)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isForThePages(r) {
@@ -61,8 +62,8 @@ func (s *site) routes() *http.ServeMux {
 	routes.Handle("GET /assets/", assets())
 	routes.Handle("GET /", missingPage())
 
-	routes.Handle("POST /demo/lesson", endpoint(s.runLesson))
-	routes.Handle("POST /demo/game", endpoint(s.play))
+	routes.Handle("POST /demo/lesson", endpoint(s.lab.runLesson))
+	routes.Handle("POST /demo/game", endpoint(s.lab.play))
 	routes.HandleFunc("POST /demo/race", s.race)
 	routes.Handle("POST /demo/bearers", endpoint(s.signIn))
 	return routes

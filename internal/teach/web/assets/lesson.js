@@ -90,7 +90,7 @@ function showChoices() {
     h("p.muted", runs.skipped),
   ]);
   fill(byID("engines"),
-    h("span", view.moves ? "Each move reruns your schedule on fresh data." : `${runs.recorded ? "Recorded" : "Ran just now"} on ${runs.engines}.`),
+    h("span", runs.recorded ? "Recorded" : `${view.moves ? "This schedule ran on fresh data" : "Ran"} at ${new Date(runs.ran_at).toLocaleTimeString()}`, !view.moves && ` on ${runs.engines}`, "."),
     copyButton("Copy link", () => location.href));
 }
 

@@ -1,66 +1,64 @@
-// The list of lessons, whose verdicts come from running them.
-import { badge, byID, fill, h, plural } from "./dom.js";
+// The list of lessons, whose verdicts come from running them. The demo keeps its runs, so only the first visitor waits.
+import { badge, byID, fill, h, plural, prose } from "./dom.js";
 import { ask } from "./server.js";
 
 const rows = [...document.querySelectorAll("[data-lesson]")];
-
-// The tab remembers verdicts, so that coming back from a lesson does not run them all again.
-const remembered = JSON.parse(sessionStorage.getItem("verdicts")) ?? {};
-const outcomes = new Map();
+const outcomes = new Map(); // by row: a result, or an Error
 
 function showCells(row, content) {
   for (const cell of row.querySelectorAll("[data-side]")) fill(cell.querySelector(".verdict"), content(cell.dataset.side));
 }
 
-function show(row, outcome) {
-  outcomes.set(row, outcome);
-  row.title = outcome.skipped ?? `Ran at ${outcome.at} on ${outcome.engines}`;
+function showResult(row, result) {
+  row.title = result.skipped ?? `Ran at ${new Date(result.ran_at).toLocaleTimeString()} on ${result.engines}`;
   showCells(row, (side) => {
-    const { violated, finding } = outcome[side];
+    const { violated, finding } = result[side];
     const verdict = violated ? badge("harm", "✕ Broken") : badge("held", "✓ Held");
-    return [outcome.recorded ? badge("plain", "Recorded") : verdict, h("span", finding)];
+    return [result.recorded ? badge("plain", "Recorded") : verdict, h("span", finding)];
   });
 }
 
-async function run(row) {
+function showWithoutResult(row, kind, label, reason) {
+  row.title = "";
+  showCells(row, () => [badge(kind, label), reason && h("span", prose(reason))]);
+}
+
+async function run(row, again) {
   if (row.ariaBusy) return;
   row.ariaBusy = "true";
-  outcomes.delete(row);
-  showCells(row, () => badge("waits", "Running…"));
-  try {
-    const { broken, fixed, engines, recorded, skipped } = await ask("lesson", { lesson: row.dataset.lesson });
-    const brief = ({ violated, finding }) => ({ violated, finding });
-    show(row, { broken: brief(broken), fixed: brief(fixed), engines, recorded, skipped, at: new Date().toLocaleTimeString() });
-  } catch (error) {
-    showCells(row, () => [badge("plain", "Did not run"), h("span", error.message)]);
-  }
+  showWithoutResult(row, "waits", "Running…");
+  const outcome = await ask("lesson", { lesson: row.dataset.lesson, again }).catch((error) => error);
+  if (outcome instanceof Error) showWithoutResult(row, "plain", "Did not run", outcome.message);
+  else showResult(row, outcome);
   row.ariaBusy = null;
-  remembered[row.dataset.lesson] = outcomes.get(row)?.recorded ? undefined : outcomes.get(row);
-  sessionStorage.setItem("verdicts", JSON.stringify(remembered));
+  outcomes.set(row, outcome);
   showTally();
 }
 
 function showTally() {
-  const real = [...outcomes.values()].filter(({ recorded }) => !recorded);
-  const recorded = outcomes.size - real.length;
+  const all = [...outcomes.values()];
+  const real = all.filter(({ broken, recorded }) => broken && !recorded);
+  const recorded = all.filter(({ recorded }) => recorded).length;
+  const failed = all.length - real.length - recorded;
   fill(byID("tally"),
-    `${plural(real.length, "lesson")} ran here: `,
-    `${plural(real.filter(({ broken }) => broken.violated).length, "mistake")} did harm, and the fix held in ${real.filter(({ fixed }) => !fixed.violated).length}.`,
-    recorded > 0 && [` Recordings stand in for ${recorded} more, which `, h("code", "lockstock demo --servers"), " runs on real servers."]);
+    real.length > 0 && [`${plural(real.length, "lesson")} ran here: `,
+      `${plural(real.filter(({ broken }) => broken.violated).length, "mistake")} did harm, and the fix held in ${real.filter(({ fixed }) => !fixed.violated).length}.`],
+    recorded > 0 && [` Recordings stand in for ${recorded} more, which `, h("code", "lockstock demo --servers"), " runs on real servers."],
+    failed > 0 && ` ${plural(failed, "lesson")} did not run: click one to try again.`);
 }
 
-let waiting = [];
-async function runInOrder(some) {
-  const alreadyWorking = waiting.length > 0;
-  waiting = some;
-  for (const row of some) showCells(row, () => badge("plain", "Waiting"));
-  while (!alreadyWorking && waiting.length) await run(waiting.shift());
+// runAll takes the rows in order, and gives way to a later call.
+let latestRound = 0;
+async function runAll(again) {
+  const round = ++latestRound;
+  outcomes.clear();
+  showTally();
+  for (const row of rows) if (!row.ariaBusy) showWithoutResult(row, "plain", "Waiting");
+  for (const row of rows) if (round === latestRound && !outcomes.has(row)) await run(row, again);
 }
 
 for (const row of rows) {
-  for (const cell of row.querySelectorAll("[data-side]")) cell.addEventListener("click", () => run(row));
-  if (remembered[row.dataset.lesson]) show(row, remembered[row.dataset.lesson]);
+  for (const cell of row.querySelectorAll("[data-side]")) cell.addEventListener("click", () => run(row, true));
 }
-byID("run-all").addEventListener("click", () => runInOrder([...rows]));
-showTally();
-runInOrder(rows.filter((row) => !outcomes.has(row)));
+byID("run-all").addEventListener("click", () => runAll(true));
+runAll(false);

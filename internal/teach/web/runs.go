@@ -1,0 +1,89 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"lockstock/internal/config"
+	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/lessons"
+)
+
+// Each actor is an instance with pools of its own, so a few runs use much of a server's connections.
+// A lesson can take seconds, so the games have turns of their own and never wait behind one.
+const (
+	maxLessonsAtOnce = 2
+	maxGamesAtOnce   = 3
+	maxWaitForATurn  = 15 * time.Second
+)
+
+// A labRunner runs the lessons and the games for the pages.
+type labRunner struct {
+	settings config.Settings
+	lessons  *runCache[lessonResult]
+	games    *runCache[position]
+}
+
+func newLabRunner(ctx context.Context, settings config.Settings) labRunner {
+	return labRunner{
+		settings,
+		newRunCache[lessonResult](ctx, turns{make(chan struct{}, maxLessonsAtOnce), maxWaitForATurn, "Too many lessons are running. Try again in a moment."}),
+		newRunCache[position](ctx, turns{make(chan struct{}, maxGamesAtOnce), maxWaitForATurn, "Too many games are running. Try again in a moment."}),
+	}
+}
+
+type lessonRequest struct {
+	Lesson   string `json:"lesson"`
+	Strategy string `json:"strategy"`
+	Again    bool   `json:"again"` // an earlier run will not do
+}
+
+type lessonResult struct {
+	lab.Result
+	RanAt time.Time `json:"ran_at"`
+}
+
+func (r labRunner) runLesson(_ context.Context, q lessonRequest) (lessonResult, error) {
+	lesson, err := lessons.Find(q.Lesson)
+	if err != nil {
+		return lessonResult{}, notFound(err.Error())
+	}
+	return r.lessons.get(q.Lesson+" "+q.Strategy, q.Again, func(ctx context.Context) (lessonResult, error) {
+		result, err := lesson.Run(ctx, r.settings, q.Strategy)
+		return lessonResult{result, time.Now()}, asRefusal(err)
+	})
+}
+
+type gameRequest struct {
+	Lesson string   `json:"lesson"`
+	Moves  []string `json:"moves"`
+}
+
+// A position carries the source as a result does, since a link can lead straight into a game.
+type position struct {
+	lab.Game
+	Source lab.Source `json:"source"`
+	RanAt  time.Time  `json:"ran_at"`
+}
+
+func (r labRunner) play(_ context.Context, q gameRequest) (position, error) {
+	lesson, err := lessons.Find(q.Lesson)
+	if err != nil {
+		return position{}, notFound(err.Error())
+	}
+	return r.games.get(fmt.Sprintf("%s %q", q.Lesson, q.Moves), false, func(ctx context.Context) (position, error) {
+		game, playErr := lesson.Play(ctx, r.settings, q.Moves)
+		source, sourceErr := lesson.Source()
+		return position{game, source, time.Now()}, asRefusal(errors.Join(playErr, sourceErr))
+	})
+}
+
+// asRefusal tells the caller's mistakes from the lab's failures.
+func asRefusal(err error) error {
+	if errors.Is(err, lab.ErrBadStrategy) || errors.Is(err, lab.ErrBadSchedule) {
+		return invalid(err.Error())
+	}
+	return err
+}
