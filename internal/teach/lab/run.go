@@ -93,6 +93,7 @@ const (
 
 // InSandbox makes a scratch shop for the work, and removes it afterwards.
 func (l Lesson) InSandbox(ctx context.Context, settings config.Settings, work func(Sandbox) error) error {
+	scratch.Sweep(ctx, settings)
 	if l.Needs != RabbitMQ {
 		settings.AMQPURL = "" // the outbox then delivers by itself
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/go-zookeeper/zk"
 
 	"lockstock/internal/platform/lock/zklock"
+	"lockstock/internal/teach/scratch"
 )
 
 // DialZooKeeper connects without logging.
@@ -30,24 +31,9 @@ func (s *Scheduler) watchZooKeeper() {
 	s.ZooKeeper = DialZooKeeper(options.ZooKeeper, UsualLease)
 	s.closers = append(s.closers, func() error {
 		defer s.ZooKeeper.Close()
-		root, _, _ := strings.Cut(s.LockNode("mug"), "/locks/")
-		return s.deleteNodes(root)
+		return scratch.DeleteNodes(s.ZooKeeper, options.Namespace)
 	})
 	s.zookeeperLocks() // returns once it is known which server of an ensemble all are to use
-}
-
-func (s *Scheduler) deleteNodes(node string) error {
-	children, _, err := s.ZooKeeper.Children(node)
-	for _, child := range children {
-		err = errors.Join(err, s.deleteNodes(node+"/"+child))
-	}
-	if err == nil {
-		err = s.ZooKeeper.Delete(node, -1)
-	}
-	if errors.Is(err, zk.ErrNoNode) {
-		return nil
-	}
-	return err
 }
 
 // zookeeperLocks finds the first node in line, and the readers that share with it.

@@ -1,23 +1,22 @@
 // Package scratch makes throwaway shops, for the lessons, the races and the tests.
+//
+// A shop is removed by its own run. If that run was killed, or could not reach a server, [Sweep] removes it later.
+// For this, a live run holds a lock that ends with its process: on a file, and also in MySQL for other machines to see.
 package scratch
 
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
-	"log/slog"
-	"os"
+	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/alicebob/miniredis/v2"
-	"github.com/redis/go-redis/v9"
 
 	"lockstock/internal/app"
 	"lockstock/internal/config"
-	"lockstock/internal/platform/database"
-	"lockstock/internal/platform/rabbit"
 )
 
 // Shop is room for a throwaway shop: prefixed tables, keys and queues on the servers that are configured,
@@ -28,94 +27,54 @@ type Shop struct {
 	// Embedded is the Redis in this process, or nil where a real one is used.
 	Embedded *miniredis.Miniredis
 
-	dir string
+	settings      config.Settings // as they were given
+	folder        *folder
+	unlockInMySQL func()
 }
 
 // New stores nothing on a server yet: the first instance does.
 func New(settings config.Settings) (*Shop, error) {
-	id := "scratch_" + strings.ToLower(rand.Text()[:8])
-	s := &Shop{Options: app.Options{Settings: settings, TablePrefix: id + "_"}}
-	s.Options.Namespace = settings.Namespace + "-" + id
+	id := idPrefix(settings) + strings.ToLower(rand.Text()[:8])
+	s := &Shop{Options: optionsOf(settings, id), settings: settings, unlockInMySQL: func() {}}
 	s.Options.JWTSecret, s.Options.JWTSecretFile, s.Options.JWTSecretAlt = rand.Text()+rand.Text(), "", ""
 	var err error
+	if s.folder, err = makeFolder(id, serversOf(settings)); err != nil {
+		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
 	if settings.MySQLDSN == "" {
-		if s.dir, err = os.MkdirTemp("", "lockstock-scratch-"); err != nil {
-			return nil, err
-		}
-		s.Options.SQLitePath = filepath.Join(s.dir, "shop.db")
+		s.Options.SQLitePath = filepath.Join(s.folder.path, sqliteFile)
+	} else if s.unlockInMySQL, err = holdLockInMySQL(s.Options, id); err != nil {
+		return nil, errors.Join(err, s.folder.remove())
 	}
 	if settings.RedisURL == "" {
 		s.Options.RedisCluster = false
 		if s.Embedded, s.Options.RedisURL, err = StartEmbeddedRedis(); err != nil {
-			return nil, errors.Join(err, os.RemoveAll(s.dir))
+			s.unlockInMySQL()
+			return nil, errors.Join(err, s.folder.remove())
 		}
 	}
 	return s, nil
 }
 
 // Remove deletes all that the shop stored. Close its instances first. It takes no context,
-// because it must also run after an interrupt.
+// because it must also run after an interrupt. What it cannot reach is left for [Sweep].
 func (s *Shop) Remove() error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	return errors.Join(s.removeTables(ctx), s.removeKeys(ctx), s.removeQueues())
-}
-
-func (s *Shop) removeTables(ctx context.Context) error {
-	if s.dir != "" {
-		return os.RemoveAll(s.dir)
-	}
-	options, err := s.Options.DatabaseOptions()
-	if err != nil {
-		return err
-	}
-	return database.DropTables(ctx, options)
-}
-
-func (s *Shop) removeKeys(ctx context.Context) error {
+	defer s.unlockInMySQL()
 	if s.Embedded != nil {
 		s.Embedded.Close()
-		return nil
 	}
-	client, _, err := s.Options.NewRedis()
-	if err != nil {
-		return err
+	if err := s.folder.removeShop(context.Background(), s.settings); err != nil {
+		return fmt.Errorf("the next run will remove what is left of %s: %w", s.folder.id, err)
 	}
-	return errors.Join(DeleteKeys(ctx, client, s.Options.Namespace), client.Close())
+	return nil
 }
 
-// DeleteKeys deletes every Redis key of a namespace.
-func DeleteKeys(ctx context.Context, client redis.UniversalClient, namespace string) error {
-	onNode := func(ctx context.Context, node *redis.Client) error {
-		for cursor, first := uint64(0), true; first || cursor != 0; first = false {
-			keys, next, err := node.Scan(ctx, cursor, namespace+":*", 5000).Result()
-			if err != nil {
-				return err
-			}
-			deletes := node.Pipeline()
-			for _, key := range keys {
-				deletes.Unlink(ctx, key)
-			}
-			if _, err := deletes.Exec(ctx); err != nil {
-				return err
-			}
-			cursor = next
-		}
-		return nil
-	}
-	if cluster, ok := client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, onNode)
-	}
-	return onNode(ctx, client.(*redis.Client))
+// idPrefix is the same for all the shops of one namespace. A table's name then says where the shop's keys and queues are.
+func idPrefix(settings config.Settings) string { return "scratch_" + digest(settings.Namespace)[:6] }
+
+func optionsOf(settings config.Settings, id string) app.Options {
+	settings.Namespace += "-" + id
+	return app.Options{Settings: settings, TablePrefix: id + "_"}
 }
 
-func (s *Shop) removeQueues() error {
-	if s.Options.AMQPURL == "" {
-		return nil
-	}
-	rootCAs, err := s.Options.RootCAs()
-	if err != nil {
-		return err
-	}
-	return rabbit.New(s.Options.AMQPURL, rootCAs, s.Options.Namespace, slog.New(slog.DiscardHandler)).DeleteAll()
-}
+func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }

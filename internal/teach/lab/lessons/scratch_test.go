@@ -93,7 +93,7 @@ func openNeighbour(t *testing.T, options app.Options) *app.App {
 		if err = errors.Join(err, held.Unlock()); err != nil {
 			t.Errorf("the shop next door was disturbed: %v", err)
 		}
-		testenv.Must(t, errors.Join(closeLocker(), neighbour.Close(), (&scratch.Shop{Options: options}).Remove()))
+		testenv.Must(t, errors.Join(closeLocker(), neighbour.Close(), scratch.RemoveData(context.Background(), options)))
 	})
 	return neighbour
 }
