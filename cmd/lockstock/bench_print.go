@@ -20,7 +20,9 @@ import (
 func benchProgress(out io.Writer) func(bench.Progress) {
 	var last bench.Progress
 	return func(p bench.Progress) {
-		if p.Phase != last.Phase || p.Seconds >= last.Seconds+1 {
+		if p.Phase == bench.CleaningUp {
+			fmt.Fprintf(out, "%s: %s after: %s\n", p.Name, p.Phase, p.Problem)
+		} else if p.Phase != last.Phase || p.Seconds >= last.Seconds+1 {
 			fmt.Fprintf(out, "%s: %s, %.0f%%, %d orders\n", p.Name, p.Phase, 100*p.Done, p.Orders)
 			last = p
 		}
@@ -39,18 +41,13 @@ func printBench(out io.Writer, report bench.Report, asJSON bool) error {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "run\torders/s\t  p50 ms\t  p99 ms\taudit\trefusals")
 	for _, r := range report.Results {
-		verdict := "ok"
-		for _, problem := range r.Audit.Problems {
-			verdict = "BROKEN"
-			fmt.Fprintf(&notes, "%s: %s\n", r.Name, problem)
-		}
-		if r.Missed > 0 {
-			fmt.Fprintf(&notes, "%s: fell so far behind that %d arrivals were never sent\n", r.Name, r.Missed)
+		for _, note := range slices.Concat(r.Audit.Problems, r.Notes) {
+			fmt.Fprintf(&notes, "%s: %s\n", r.Name, note)
 		}
 		if r.Audit.Why != "" {
 			fmt.Fprintf(&notes, "This was a balance check over the API, not the whole audit: %s\n", r.Audit.Why)
 		}
-		fmt.Fprintf(table, "%s\t%8.0f\t%8.1f\t%8.1f\t%s (%s)\t%s\n", r.Name, r.OrdersPerSecond, r.P50Ms, r.P99Ms, verdict, r.Audit.Through, byCode(r.Refusals))
+		fmt.Fprintf(table, "%s\t%8.0f\t%8.1f\t%8.1f\t%s (%s)\t%s\n", r.Name, r.OrdersPerSecond, r.P50Ms, r.P99Ms, r.Outcome(), r.Audit.Through, byCode(r.Refusals))
 	}
 	if report.Results[0].Greedy != nil {
 		fmt.Fprintln(table, "\nrun\t   alone\t  beside\t   share\tthe greedy buyer's answers")

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"encoding/json"
 	"encoding/xml"
 	"errors"
 	"slices"
@@ -25,6 +26,12 @@ func race(t *testing.T, settings config.Settings, load Load, contenders ...Conte
 	return report.Results
 }
 
+// asJSON shows all of a result, where %v would show only its contender's name.
+func asJSON(r Result) string {
+	text, _ := json.Marshal(r)
+	return string(text)
+}
+
 func TestEveryStrategySellsTheStockAndNoGuardSellsMore(t *testing.T) {
 	apptest.OnEachEngine(t, func(t *testing.T, settings config.Settings) {
 		contenders := []Contender{{NoGuard, false}}
@@ -33,11 +40,11 @@ func TestEveryStrategySellsTheStockAndNoGuardSellsMore(t *testing.T) {
 		}
 		results := race(t, settings, Load{Buyers: 200, SKUs: 1, Lines: 1, Stock: 50, Tries: 1}, contenders...)
 		if none := results[0]; none.Audit.OK || none.Orders <= 50 || none.Audit.Oversold != none.Orders-50 {
-			t.Errorf("with no guard: %+v", none)
+			t.Errorf("with no guard: %s", asJSON(none))
 		}
 		for _, r := range results[1:] {
 			if !r.Audit.OK || r.Orders != 50 || r.Audit.Orders != 50 || r.Refusals["sold_out"] != 150 || r.P50Ms <= 0 || r.P99Ms < r.P50Ms {
-				t.Errorf("%+v", r)
+				t.Error(asJSON(r))
 			}
 		}
 	})
@@ -61,7 +68,7 @@ func TestEachKindOfLoadStoresWhatItReports(t *testing.T) {
 			test.change(&load)
 			r := race(t, config.Defaults(), load, Contender{"pessimistic", true})[0]
 			if !r.Audit.OK || r.Orders != test.orders || r.Audit.Units != test.units || r.Paid != int64(load.Paid)*12 {
-				t.Errorf("%+v", r)
+				t.Error(asJSON(r))
 			}
 		})
 	}

@@ -16,7 +16,7 @@ const (
 	rowHeight    = 26
 	longestBar   = 340
 	letterWidth  = 7   // a little more than the average
-	figuresWidth = 624 // all that stands right of the names
+	figuresWidth = 690 // all that stands right of the names
 )
 
 type chartRow struct {

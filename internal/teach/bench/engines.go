@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -19,7 +21,7 @@ import (
 	"lockstock/internal/teach/scratch"
 )
 
-// Engine is a server that the shop ran on, or its stand-in in this process.
+// Engine is a server that the shop ran on, or what replaced it in this process.
 type Engine struct {
 	Name     string `json:"name"`
 	Version  string `json:"version,omitempty"` // empty if it would not say
@@ -38,21 +40,74 @@ func machine() string {
 	return fmt.Sprintf("%d CPUs, %s/%s, %s", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 }
 
-// enginesOf asks each engine what it is. One that does not answer is still named, with no version.
-func enginesOf(ctx context.Context, room *scratch.Shop, a *app.App, guard string) []Engine {
-	engines := []Engine{databaseEngine(ctx, a.Database)}
-	if room.Embedded != nil {
+// askServers connects to each server that the options name, and asks what it is. The error names every
+// one that does not answer. It uses new connections, so it tells a server that is down from an instance that is busy.
+func askServers(ctx context.Context, options app.Options) ([]Engine, error) {
+	var asks []func(context.Context, app.Options) (Engine, error)
+	if options.MySQLDSN != "" {
+		asks = append(asks, askMySQL)
+	}
+	if options.RedisURL != "" {
+		asks = append(asks, askRedis)
+	}
+	if options.AMQPURL != "" {
+		asks = append(asks, askRabbitMQ)
+	}
+	if len(options.ZooKeeper) > 0 {
+		asks = append(asks, askZooKeeper)
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	engines, errs := make([]Engine, len(asks)), make([]error, len(asks))
+	var asking sync.WaitGroup
+	for i, ask := range asks {
+		asking.Go(func() { engines[i], errs[i] = ask(ctx, options) })
+	}
+	asking.Wait()
+	return engines, errors.Join(errs...)
+}
+
+// embeddedEngines are those that replace the servers that are not configured.
+func embeddedEngines(ctx context.Context, shop *scratch.Shop, instance *app.App) (engines []Engine) {
+	if shop.Options.SQLitePath != "" {
+		engines = append(engines, databaseEngine(ctx, instance.Database))
+	}
+	if shop.Embedded != nil {
 		engines = append(engines, Engine{"miniredis", moduleVersion("github.com/alicebob/miniredis/v2"), true})
-	} else {
-		engines = append(engines, Engine{Name: "Redis", Version: versionAfter("redis_version:", a.Redis.Info(ctx, "server").Val())})
-	}
-	if room.Options.AMQPURL != "" {
-		engines = append(engines, Engine{Name: "RabbitMQ", Version: rabbitVersion(room.Options)})
-	}
-	if guard == "zookeeper" {
-		engines = append(engines, Engine{Name: "ZooKeeper", Version: zooKeeperVersion(room.Options.ZooKeeper[0])})
 	}
 	return engines
+}
+
+func unreachable(server, setting string, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot reach %s: start it, or change %s (%w)", server, setting, cause)
+}
+
+func askMySQL(ctx context.Context, options app.Options) (Engine, error) {
+	source, err := options.DatabaseOptions()
+	if err != nil {
+		return Engine{}, err
+	}
+	pools, err := database.Open(ctx, source)
+	if err != nil {
+		return Engine{}, err
+	}
+	defer pools.Close()
+	return databaseEngine(ctx, pools), nil
+}
+
+func askRedis(ctx context.Context, options app.Options) (Engine, error) {
+	client, _, err := options.NewRedis()
+	if err != nil {
+		return Engine{}, fmt.Errorf("LOCKSTOCK_REDIS_URL: %w", err)
+	}
+	defer client.Close()
+	if err := client.Ping(ctx).Err(); err != nil {
+		return Engine{}, unreachable("Redis", "LOCKSTOCK_REDIS_URL", err)
+	}
+	return Engine{Name: "Redis", Version: versionAfter("redis_version:", client.Info(ctx, "server").Val())}, nil // INFO may be forbidden
 }
 
 func databaseEngine(ctx context.Context, s *database.Pools) Engine {
@@ -68,26 +123,42 @@ func databaseEngine(ctx context.Context, s *database.Pools) Engine {
 	}
 }
 
-func rabbitVersion(options app.Options) string {
-	rootCAs, _ := options.RootCAs() // the instances have read them already
-	connection, err := amqp.DialConfig(options.AMQPURL, amqp.Config{Dial: amqp.DefaultDial(dialTimeout), TLSClientConfig: &tls.Config{RootCAs: rootCAs}})
+func askRabbitMQ(_ context.Context, options app.Options) (Engine, error) {
+	rootCAs, err := options.RootCAs()
 	if err != nil {
-		return ""
+		return Engine{}, err
 	}
-	defer connection.CloseDeadline(time.Now().Add(dialTimeout)) //nolint:errcheck // nothing was sent
-	return versionAfter("", fmt.Sprint(connection.Properties["version"]))
+	connection, err := amqp.DialConfig(options.AMQPURL, amqp.Config{Dial: amqp.DefaultDial(checkTimeout), TLSClientConfig: &tls.Config{RootCAs: rootCAs}})
+	if err != nil {
+		return Engine{}, unreachable("RabbitMQ", "LOCKSTOCK_AMQP_URL", err)
+	}
+	defer connection.CloseDeadline(time.Now().Add(time.Second)) //nolint:errcheck // nothing was sent
+	return Engine{Name: "RabbitMQ", Version: versionAfter("", fmt.Sprint(connection.Properties["version"]))}, nil
 }
 
-func zooKeeperVersion(address string) string {
-	socket, err := net.DialTimeout("tcp", address, dialTimeout)
+// askZooKeeper is content with one server of an ensemble.
+func askZooKeeper(_ context.Context, options app.Options) (Engine, error) {
+	var err error
+	for _, address := range options.ZooKeeper {
+		var status []byte
+		if status, err = zooKeeperStatus(address); err == nil {
+			return Engine{Name: "ZooKeeper", Version: versionAfter("version: ", string(status))}, nil
+		}
+	}
+	return Engine{}, unreachable("ZooKeeper", "LOCKSTOCK_ZOOKEEPER", err)
+}
+
+func zooKeeperStatus(address string) ([]byte, error) {
+	socket, err := net.DialTimeout("tcp", address, checkTimeout)
 	if err != nil {
-		return ""
+		return nil, err
 	}
 	defer socket.Close()
-	_ = socket.SetDeadline(time.Now().Add(dialTimeout)) // any failure shows as an empty answer
+	_ = socket.SetDeadline(time.Now().Add(checkTimeout)) // any failure shows when reading
 	_, _ = io.WriteString(socket, "srvr")
-	status, _ := io.ReadAll(io.LimitReader(socket, 4096))
-	return versionAfter("version: ", string(status))
+	status := make([]byte, 512)
+	n, err := io.ReadAtLeast(socket, status, len("Zookeeper version: 0.00.00"))
+	return status[:n], err
 }
 
 func moduleVersion(path string) string {

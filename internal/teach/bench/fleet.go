@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,9 @@ import (
 	"net"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
@@ -28,13 +29,14 @@ type fleet struct {
 	running errgroup.Group
 }
 
-// startFleet returns a fleet to stop, even with an error. It cannot be interrupted: a table or a queue
-// that a server is still making would appear after the scratch data was removed.
-func startFleet(ctx context.Context, options app.Options, instances int) (*fleet, error) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+// startFleet returns a fleet to stop, even with an error. An interrupt waits for each instance to start:
+// a table or a queue that a server is still making would appear after the scratch data was removed. Only the end
+// of serversUp cuts that short.
+func startFleet(serversUp context.Context, instances int, optionsOf func(instance int) app.Options) (*fleet, error) {
+	ctx, cancel := context.WithCancel(serversUp)
 	f := &fleet{cancel: cancel}
-	for range instances {
-		a, err := app.New(ctx, options)
+	for instance := range instances {
+		a, err := app.New(ctx, optionsOf(instance))
 		if err != nil {
 			return f, err
 		}
@@ -46,7 +48,7 @@ func startFleet(ctx context.Context, options app.Options, instances int) (*fleet
 		f.running.Go(func() error { return a.Run(ctx, listener) })
 		s := site{url: &url.URL{Scheme: "http", Host: listener.Addr().String()}}
 		f.sites = append(f.sites, s)
-		if err := s.awaitDependencies(ctx); err != nil {
+		if err := retryFor(ctx, readyTimeout, s.checkDependencies); err != nil {
 			return f, err
 		}
 	}
@@ -62,23 +64,24 @@ func (f *fleet) stop() error {
 	return errors.Join(errs...)
 }
 
-// awaitDependencies waits for the broker too. Orders would be taken without it, and too cheaply.
-func (s site) awaitDependencies(ctx context.Context) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		readiness, err := s.readiness()
-		for _, name := range slices.Sorted(maps.Keys(readiness.Dependencies)) {
-			if readiness.Dependencies[name] != "up" {
-				err = fmt.Errorf("%s is configured, but does not answer: start it, or take it out of the settings", name)
-			}
-		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(retryPause)), backoff.WithMaxElapsedTime(readyTimeout))
-	return err
+// checkDependencies asks for the broker too. The shop takes orders without it, but then does less work for each.
+func (s site) checkDependencies() error {
+	readiness, err := s.readiness()
+	return cmp.Or(err, dependenciesDown(readiness))
+}
+
+func dependenciesDown(readiness api.Readiness) error {
+	down := slices.DeleteFunc(slices.Sorted(maps.Keys(readiness.Dependencies)), func(name string) bool { return readiness.Dependencies[name] == "up" })
+	if len(down) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the shop cannot use %s", strings.Join(down, " and "))
 }
 
 func (s site) readiness() (readiness api.Readiness, err error) {
 	c := newClient(s)
 	defer c.close()
+	c.http.ReadTimeout = checkTimeout
 	a, err := c.send(get("/readyz", ""))
 	if err != nil {
 		return readiness, fmt.Errorf("cannot reach %s: %w", s.url, err)

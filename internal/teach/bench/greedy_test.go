@@ -39,7 +39,7 @@ func TestEachShapeSendsWhatItNamesAndTheAuditPasses(t *testing.T) {
 			testenv.Must(t, err)
 			r := report.Results[0]
 			if holds := stored[shape]; !r.Audit.OK || holds != nil && !holds(r.Audit) || r.Greedy.Share != r.OrdersPerSecond/r.Greedy.AloneOrdersPerSecond {
-				t.Errorf("%+v, %+v", r, r.Greedy)
+				t.Error(asJSON(r))
 			}
 			wanted := cmp.Or(refusedWith[shape], succeeded)
 			for _, code := range []string{wanted, "invalid", "not_found", "too_large", "unauthenticated", "idempotency_mismatch"} {

@@ -3,10 +3,10 @@ package bench
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"lockstock/internal/app"
 	"lockstock/internal/config"
@@ -76,85 +76,129 @@ func (r Race) Run(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
+// raceOutage is how long a server may fail to answer before the race ends.
+const raceOutage = 300 * time.Millisecond
+
 func (r Race) runOne(ctx context.Context, contender Contender, greedy *Greedy, report *Report) (err error) {
 	name := runName(contender.String(), greedy)
-	tell := reporter(r.Progress, len(report.Results), name)
+	tell := report.reporter(r.Progress, name)
 	tell(r.Load.progress(Preparing, Result{}))
 
-	room, err := scratch.New(r.Settings)
+	settings := contender.configure(r.Settings)
+	servers, err := askServers(ctx, app.Options{Settings: settings})
 	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	if len(report.Results) == 0 {
+		scratch.Sweep(ctx, r.Settings)
+	}
+	checkServers := func(ctx context.Context) error {
+		_, err := askServers(ctx, app.Options{Settings: settings})
 		return err
 	}
-	defer func() { err = errors.Join(err, room.Remove()) }()
-	source, err := room.Options.DatabaseOptions()
-	if err != nil {
-		return err
-	}
-	shop, err := startFleet(ctx, contender.configure(room.Options), r.Instances)
-	defer func() { err = errors.Join(err, shop.stop()) }()
-	if err != nil {
-		return err
-	}
-	for _, engine := range enginesOf(ctx, room, shop.apps[0], contender.Guard) {
-		if !slices.Contains(report.Engines, engine) {
-			report.Engines = append(report.Engines, engine)
-		}
-	}
+	serversUp, stopWatching := watch(context.WithoutCancel(ctx), raceOutage, checkServers)
+	defer stopWatching()
+	ctx, release := untilEither(ctx, serversUp)
+	defer release()
 
-	c, err := newCrowd(r.Load, greedy, shop.sites, room.Options.JWTSecret)
+	shop, err := scratch.New(settings)
 	if err != nil {
 		return err
+	}
+	var meeting rendezvous
+	instances, err := startFleet(serversUp, r.Instances, func(instance int) app.Options { return contender.guard(shop.Options, &meeting, instance) })
+	var result Result
+	if err == nil {
+		report.addEngines(append(embeddedEngines(ctx, shop, instances.apps[0]), servers...))
+		result, err = r.measure(ctx, shop, instances, greedy, func(p Progress) {
+			if p.Phase == Selling || p.Phase == SellingAlone {
+				meeting.armed.Store(r.hasRivals())
+			}
+			tell(p)
+		})
+	}
+	if err != nil {
+		// A server that has stopped is the cause of whatever else failed. Say so now, since cleaning up may wait for it.
+		if ctx.Err() == nil {
+			err = cmp.Or(checkServers(ctx), err)
+		}
+		err = cmp.Or(context.Cause(ctx), err)
+		tell(Progress{Phase: CleaningUp, Problem: err.Error()})
+	} else {
+		result.Name, result.Contender = name, &contender
+		r.explain(&result, &meeting)
+		report.finish(result, tell)
+	}
+	stopErr := instances.stop()
+	return cmp.Or(err, stopErr, shop.Remove())
+}
+
+func (r Race) measure(ctx context.Context, shop *scratch.Shop, instances *fleet, greedy *Greedy, tell func(Progress)) (result Result, err error) {
+	source, err := shop.Options.DatabaseOptions()
+	if err != nil {
+		return result, err
+	}
+	c, err := newCrowd(r.Load, greedy, instances.sites, shop.Options.JWTSecret)
+	if err != nil {
+		return result, err
 	}
 	defer c.disconnect()
-	result, err := c.measure(ctx, tell)
-	if err != nil {
-		return err
+	defer context.AfterFunc(ctx, c.disconnect)()
+	if result, err = c.measure(ctx, tell); err != nil {
+		return result, err
 	}
 	t, err := c.tally(ctx)
 	if err != nil {
-		return err
+		return result, err
 	}
-	if err := t.audit(ctx, source); err != nil {
-		return err
-	}
-	result.Name, result.Contender, result.Audit = name, &contender, t.verdict
-	report.finish(result, tell)
-	return nil
+	err = t.audit(ctx, source)
+	result.Audit = t.verdict
+	return result, err
 }
 
-func (c Contender) configure(options app.Options) app.Options {
-	if c.Guard == NoGuard {
-		options.OwnStrategy = func(s *database.Pools) stock.Strategy { return unguarded{s.Batches} }
-	} else {
-		options.Strategy = c.Guard
+// hasRivals reports whether two instances can want the stock at once. The buyers are spread over the instances.
+func (r Race) hasRivals() bool {
+	return r.Instances > 1 && (r.Load.Buyers > 1 || len(r.Greedy) > 0)
+}
+
+// explain says what was arranged, and where a pass proves less than it seems to.
+func (r Race) explain(result *Result, meeting *rendezvous) {
+	if note := meeting.note(); note != "" {
+		result.Notes = append(result.Notes, note)
+	}
+	switch {
+	case !result.Audit.OK:
+	case !r.hasRivals():
+		result.Audit.Caveat = NobodyToRace
+		result.Notes = append(result.Notes, "nobody to race: it takes two instances, each with a buyer, to test a guard.")
+	case result.Guard == NoGuard:
+		result.Audit.Caveat = Luck
+		result.Notes = append(result.Notes, "it balanced only by luck: no two instances wrote the same SKU at the same time. Nothing prevents that.")
+	}
+}
+
+// configure keeps the user's servers, but not what would change the meaning of the race.
+func (c Contender) configure(settings config.Settings) config.Settings {
+	defaults := config.Defaults()
+	settings.OrderTimeout = defaults.OrderTimeout // longer than any run: an order that timed out would sell its unit twice
+	settings.Strategy = c.Guard
+	if c.Guard != "zookeeper" {
+		settings.ZooKeeper = nil
 	}
 	if !c.GroupCommit {
-		options.BatchMax = 1
-	} else if options.BatchMax == 1 {
-		options.BatchMax = config.Defaults().BatchMax
+		settings.BatchMax = 1
+	} else if settings.BatchMax == 1 {
+		settings.BatchMax = defaults.BatchMax
 	}
-	return options
+	return settings
 }
 
-func runName(shop string, greedy *Greedy) string {
-	if greedy == nil {
-		return shop
-	}
-	return fmt.Sprint(shop, ", beside ", greedy)
-}
-
-// reporter adds the run's number and name to each progress.
-func reporter(progress func(Progress), run int, name string) func(Progress) {
-	return func(p Progress) {
-		if p.Run, p.Name = run, name; progress != nil {
-			progress(p)
+// guard gives an instance of the unguarded contender its own strategy, which no setting can name.
+func (c Contender) guard(options app.Options, meeting *rendezvous, instance int) app.Options {
+	if c.Guard == NoGuard {
+		options.OwnStrategy = func(s *database.Pools) stock.Strategy {
+			return unguarded{s.Batches, func(ctx context.Context) { meeting.beforeWrite(ctx, instance) }}
 		}
 	}
-}
-
-func (r *Report) finish(result Result, tell func(Progress)) {
-	r.Results = append(r.Results, result)
-	last := r.Load.progress(Finished, result)
-	last.Result = &result
-	tell(last)
+	return options
 }

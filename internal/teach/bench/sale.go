@@ -69,7 +69,9 @@ func (l Load) progress(phase Phase, r Result) Progress {
 		Phase: phase, Done: 1, Seconds: r.Seconds, Checkouts: r.Checkouts, Orders: r.Orders,
 		Units: (r.Orders - r.Cancelled) * int64(l.Lines), Stock: l.allStock(),
 	}
-	if phase != Auditing && phase != Finished {
+	if phase == Finished {
+		p.Result = &r
+	} else if phase != Auditing {
 		p.Done = min(1, max(r.Seconds/l.duration().Seconds(), float64(r.Checkouts)/float64(l.mostCheckouts())))
 	}
 	return p

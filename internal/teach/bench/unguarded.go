@@ -14,7 +14,10 @@ import (
 const NoGuard = "none"
 
 // unguarded reads, decides, and writes the counts that it worked out, over whatever was written meanwhile.
-type unguarded struct{ db *gorm.DB }
+type unguarded struct {
+	db          *gorm.DB
+	beforeWrite func(context.Context) // see [rendezvous]
+}
 
 // Apply borrows the plain read of [stock.Optimistic], but shows it no move, so no version is checked.
 func (s unguarded) Apply(ctx context.Context, skus []string, decide stock.Decide) error {
@@ -23,6 +26,7 @@ func (s unguarded) Apply(ctx context.Context, skus []string, decide stock.Decide
 		if len(plan.Moves) == 0 {
 			return plan, err
 		}
+		s.beforeWrite(ctx)
 		return stock.Plan{Save: func(tx *gorm.DB) error { return overwrite(tx, plan) }}, err
 	})
 }

@@ -11,7 +11,9 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"time"
 
+	"lockstock/internal/api"
 	"lockstock/internal/app"
 	"lockstock/internal/platform/database"
 )
@@ -47,9 +49,12 @@ func (v Visit) Run(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
+// visitOutage is how long the shop may be unable to take orders before the visit ends. A restart or a quick failover fits.
+const visitOutage = 5 * time.Second
+
 func (v Visit) runOne(ctx context.Context, s site, greedy *Greedy, report *Report) error {
 	name := runName(v.URL, greedy)
-	tell := reporter(v.Progress, len(report.Results), name)
+	tell := report.reporter(v.Progress, name)
 	tell(v.Load.progress(Preparing, Result{}))
 	c, err := newCrowd(v.Load, greedy, []site{s}, v.Shop.JWTSecret)
 	if err != nil {
@@ -60,12 +65,30 @@ func (v Visit) runOne(ctx context.Context, s site, greedy *Greedy, report *Repor
 		return err
 	}
 
+	// A greedy buyer can make a shop that is running look stopped.
+	shopUp := context.WithoutCancel(ctx)
+	if greedy == nil {
+		var stopWatching func()
+		shopUp, stopWatching = watch(shopUp, visitOutage, func(context.Context) error {
+			_, err := s.ready()
+			return err
+		})
+		defer stopWatching()
+	}
+	ctx, release := untilEither(ctx, shopUp)
+	defer release()
+	defer context.AfterFunc(shopUp, c.disconnect)()
+
 	var t *tally
 	result, err := c.measure(ctx, tell)
 	if err == nil {
 		t, err = c.tally(ctx)
 	}
-	if err := errors.Join(err, c.cleanUp(context.WithoutCancel(ctx))); err != nil {
+	cleanUpErr := c.cleanUp(shopUp)
+	if shopUp.Err() != nil {
+		err = nil // cleanUpErr has the same cause, and says what is left
+	}
+	if err := errors.Join(err, cleanUpErr); err != nil {
 		return err
 	}
 	if source, engine, unusable := v.databaseWith(ctx, c.skus[0]); unusable != nil {
@@ -93,14 +116,20 @@ func (v Visit) site() (s site, err error) {
 	return s, err
 }
 
+// ready fails unless the shop could take an order.
+func (s site) ready() (api.Readiness, error) {
+	readiness, err := s.readiness()
+	if err == nil && !readiness.Ready {
+		err = fmt.Errorf("%s is not ready: %w", s.url, cmp.Or(dependenciesDown(readiness), errors.New("see its /readyz")))
+	}
+	return readiness, err
+}
+
 // preflight finds out, before anything is stored, what the server runs on and whether it accepts our JWTs.
 func (c *crowd) preflight(ctx context.Context, s site) (engines []Engine, err error) {
-	readiness, err := s.readiness()
+	readiness, err := s.ready()
 	if err != nil {
 		return nil, err
-	}
-	if !readiness.Ready {
-		return nil, fmt.Errorf("%s is not ready: see its /readyz", s.url)
 	}
 	for _, name := range slices.Sorted(maps.Keys(readiness.Dependencies)) {
 		if readiness.Dependencies[name] == "up" {
@@ -127,7 +156,7 @@ func (c *crowd) cleanUp(ctx context.Context) error {
 		err = c.cancelAll(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot clean up, so %s and the SKUs numbered after it may be on sale, with pending orders: %w", c.skus[0], err)
+		return fmt.Errorf("%w. It could not be cleaned up: %s and the SKUs numbered after it may be on sale, with pending orders", err, c.skus[0])
 	}
 	return nil
 }
