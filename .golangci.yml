@@ -43,6 +43,35 @@ linters:
           allow: [lockstock/internal/platform/]
           deny:
             - {pkg: lockstock/internal/, desc: the platform knows nothing of shops}
+        rules:
+          list-mode: strict
+          files: ["!$test", "**/internal/shop/**"]
+          allow: [$gostd, lockstock/internal/platform/millis, github.com/go-json-experiment/json]
+          deny:
+            - {pkg: database/sql, desc: the rules hold no SQL}
+            - {pkg: net/http, desc: the rules hold no HTTP}
+        below-app:
+          list-mode: lax
+          files: ["!$test", "**/internal/{api,service,stock,store,token,outbox,auth,config,metrics}/**"]
+          deny:
+            - {pkg: lockstock/internal/app, desc: imports point down only}
+        below-api:
+          list-mode: lax
+          files: ["!$test", "**/internal/{service,stock,store,token,outbox,auth,config,metrics}/**"]
+          deny:
+            - {pkg: lockstock/internal/api, desc: imports point down only}
+            - {pkg: github.com/gin-gonic/gin, desc: HTTP belongs in api}
+        below-service:
+          list-mode: lax
+          files: ["!$test", "**/internal/{stock,store,token,outbox,auth,config,metrics}/**"]
+          deny:
+            - {pkg: lockstock/internal/service, desc: imports point down only}
+        handlers:
+          list-mode: lax
+          files: ["!$test", "**/internal/api/**"]
+          deny:
+            - {pkg: gorm.io/, desc: handlers call the use cases}
+            - {pkg: lockstock/internal/store, desc: handlers call the use cases}
         audit:
           list-mode: lax
           files: ["!$test", "**/internal/audit/**"]

@@ -7,7 +7,7 @@ import "embed"
 // Source holds the files, named from this folder.
 //
 //go:embed stock/*.go token/spend.lua platform/rabbit/topology.go
-//go:embed shop/close.go shop/place.go shop/save.go shop/writepath.go
+//go:embed shop/close.go shop/place.go service/commit.go service/group_commit.go store/orders.go
 //go:embed platform/lock/locker.go platform/lock/name.go platform/lock/watchdog.go
 //go:embed platform/lock/redislock/redislock.go platform/lock/redislock/scripts.go platform/lock/rowlock/lease.go platform/lock/zklock/line.go
 var Source embed.FS

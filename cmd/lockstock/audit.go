@@ -59,7 +59,7 @@ func printAudit(out io.Writer, report audit.Report) error {
 	verdict := "ok: every invariant holds"
 	for _, v := range report.Violations {
 		verdict = "BROKEN"
-		fmt.Fprintf(&text, "invariant %d, %q: %s\n", v.Invariant, v.Subject, v.Detail)
+		fmt.Fprintf(&text, "invariant %d (%s), %q: %s\n", v.Invariant, v.Meaning, v.Subject, v.Detail)
 	}
 	_, err := fmt.Fprintf(out, "%s%s (SKUs: %d, orders: %d)\n", &text, verdict, report.SKUs, report.Orders)
 	return err

@@ -13,6 +13,7 @@ import (
 
 	"lockstock/internal/app"
 	"lockstock/internal/auth"
+	"lockstock/internal/shop"
 	"lockstock/internal/teach/demo"
 	"lockstock/internal/teach/web"
 )
@@ -60,7 +61,7 @@ func runDemo(cmd *cobra.Command, flags demoFlags) error {
 	}
 	ctx := untilInterrupted(cmd)
 	err = runService(ctx, options, func(a *app.App, address net.Addr) error {
-		if err := a.LoadSample(); err != nil {
+		if err := a.LoadSample(cmd.Context()); err != nil {
 			return err
 		}
 		a.Handler = web.New(ctx, web.Options{API: a.Handler, Secret: options.JWTSecret, Lab: settings})
@@ -81,7 +82,7 @@ curl -s -H "$AUTH" %[1]s/v1/orders -d '{"token":"'"$TOKEN"'","items":[{"sku":"mu
 `
 
 func printWelcome(out io.Writer, url, secret string) error {
-	alice, err := auth.Sign(secret, auth.Caller{Name: "alice"}, 7*24*time.Hour)
+	alice, err := auth.Sign(secret, shop.Caller{Name: "alice"}, 7*24*time.Hour)
 	if err == nil {
 		_, err = fmt.Fprintf(out, welcome, url, alice)
 	}

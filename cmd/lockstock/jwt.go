@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lockstock/internal/auth"
+	"lockstock/internal/shop"
 )
 
 func jwtCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func jwtCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			signed, err := auth.Sign(secret, auth.Caller{Name: user, Role: auth.Role(role)}, ttl)
+			signed, err := auth.Sign(secret, shop.Caller{Name: user, Role: shop.Role(role)}, ttl)
 			if err != nil {
 				return usageError{err}
 			}

@@ -40,7 +40,7 @@ func serveCommand() *cobra.Command {
 			options := app.Options{Settings: settings.OrLocalServers(), Log: log}
 			return runService(untilInterrupted(cmd), options, func(a *app.App, address net.Addr) error {
 				if sample {
-					if err := a.LoadSample(); err != nil {
+					if err := a.LoadSample(cmd.Context()); err != nil {
 						return err
 					}
 				}

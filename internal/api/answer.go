@@ -7,16 +7,24 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"lockstock/internal/service"
 	"lockstock/internal/shop"
+)
+
+// The codes that only HTTP has. The others are the shop's.
+const (
+	Unauthenticated  shop.Code = "unauthenticated"
+	MethodNotAllowed shop.Code = "method_not_allowed"
+	TooLarge         shop.Code = "too_large"
 )
 
 // statusOf is the one table from a refusal's code to its HTTP status.
 var statusOf = map[shop.Code]int{
 	shop.Invalid:             http.StatusBadRequest,
-	shop.Unauthenticated:     http.StatusUnauthorized,
+	Unauthenticated:          http.StatusUnauthorized,
 	shop.Forbidden:           http.StatusForbidden,
 	shop.NotFound:            http.StatusNotFound,
-	shop.MethodNotAllowed:    http.StatusMethodNotAllowed,
+	MethodNotAllowed:         http.StatusMethodNotAllowed,
 	shop.SoldOut:             http.StatusConflict,
 	shop.NotOnSale:           http.StatusConflict,
 	shop.LimitExceeded:       http.StatusConflict,
@@ -26,7 +34,7 @@ var statusOf = map[shop.Code]int{
 	shop.OrderCancelled:      http.StatusConflict,
 	shop.ReferenceUsed:       http.StatusConflict,
 	shop.TokenInvalid:        http.StatusGone,
-	shop.TooLarge:            http.StatusRequestEntityTooLarge,
+	TooLarge:                 http.StatusRequestEntityTooLarge,
 	shop.IdempotencyMismatch: http.StatusUnprocessableEntity,
 	shop.AmountMismatch:      http.StatusUnprocessableEntity,
 	shop.TooManyTokens:       http.StatusTooManyRequests,
@@ -54,11 +62,11 @@ func answer[T any](c *gin.Context, status int, value T, err error) {
 
 func refuse(c *gin.Context, err error) {
 	e := exchangeOf(c)
-	e.refusal, e.cause = shop.RefusalOf(err), err
+	e.refusal, e.cause = service.RefusalOf(err), err
 	switch e.refusal.Code {
 	case shop.Busy, shop.Unavailable, shop.TokenInUse:
 		c.Header("Retry-After", "1")
-	case shop.Unauthenticated:
+	case Unauthenticated:
 		c.Header("WWW-Authenticate", "Bearer")
 	}
 	status := statusOf[e.refusal.Code]

@@ -1,4 +1,4 @@
-// Package api is the shop over HTTP: who may call what, JSON in and out, and refusals as RFC 9457 problems.
+// Package api is the shop over HTTP: routes, JWTs, JSON in and out, and refusals as RFC 9457 problems.
 //
 // It holds no rules of the shop. A success is answered only after the shop has committed it,
 // and no answer shows the text of an internal error.
@@ -14,6 +14,7 @@ import (
 
 	"lockstock/internal/auth"
 	"lockstock/internal/metrics"
+	"lockstock/internal/service"
 	"lockstock/internal/shop"
 )
 
@@ -22,7 +23,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 
 // Options are what the API is made of.
 type Options struct {
-	Shop        *shop.Shop
+	Service     *service.Service
 	Bearers     *auth.Verifier
 	Metrics     *metrics.Metrics
 	Log         *slog.Logger
@@ -41,7 +42,7 @@ type Readiness struct {
 type API struct {
 	*gin.Engine
 	options     Options
-	shop        *shop.Shop
+	service     *service.Service
 	refusals    *refusalLog
 	largeBodies chan struct{}
 }
@@ -49,7 +50,7 @@ type API struct {
 // New returns the API of one instance.
 func New(options Options) *API {
 	a := &API{
-		Engine: gin.New(), options: options, shop: options.Shop,
+		Engine: gin.New(), options: options, service: options.Service,
 		refusals:    &refusalLog{log: options.Log, dropped: options.Metrics.LogLinesDropped},
 		largeBodies: make(chan struct{}, maxLargeBodies),
 	}
@@ -64,31 +65,24 @@ func New(options Options) *API {
 }
 
 func (a *API) addRoutes() {
-	var (
-		anyone = a.allow(auth.Buyer, auth.Payments, auth.Admin)
-		buyer  = a.allow(auth.Buyer)
-		owner  = a.allow(auth.Buyer, auth.Admin)
-		payer  = a.allow(auth.Payments, auth.Admin)
-		admin  = a.allow(auth.Admin)
-	)
-	a.get("/v1/skus", anyone, a.noBody, a.listSKUs)
-	a.get("/v1/skus/:sku", anyone, a.noBody, a.getSKU)
-	a.PUT("/v1/skus/:sku", admin, a.putSKU)
-	a.PATCH("/v1/skus/:sku", admin, a.patchSKU)
-	a.POST("/v1/skus/:sku/adjustments", admin, a.adjust)
-	a.get("/v1/skus/:sku/adjustments", admin, a.noBody, a.listAdjustments)
+	a.get("/v1/skus", a.allow(shop.ReadCatalogue), a.noBody, a.listSKUs)
+	a.get("/v1/skus/:sku", a.allow(shop.ReadCatalogue), a.noBody, a.getSKU)
+	a.PUT("/v1/skus/:sku", a.allow(shop.EditCatalogue), a.putSKU)
+	a.PATCH("/v1/skus/:sku", a.allow(shop.EditCatalogue), a.patchSKU)
+	a.POST("/v1/skus/:sku/adjustments", a.allow(shop.AdjustStock), a.adjust)
+	a.get("/v1/skus/:sku/adjustments", a.allow(shop.ReadRecords), a.noBody, a.listAdjustments)
 
-	a.get("/v1/cart", buyer, a.noBody, a.getCart)
-	a.PUT("/v1/cart/items/:sku", buyer, a.putCartLine)
-	a.DELETE("/v1/cart/items/:sku", buyer, a.noBody, a.deleteCartLine)
+	a.get("/v1/cart", a.allow(shop.Buy), a.noBody, a.getCart)
+	a.PUT("/v1/cart/items/:sku", a.allow(shop.Buy), a.putCartLine)
+	a.DELETE("/v1/cart/items/:sku", a.allow(shop.Buy), a.noBody, a.deleteCartLine)
 
-	a.POST("/v1/order-tokens", buyer, a.noBody, a.issueToken)
-	a.POST("/v1/orders", buyer, a.submit)
-	a.get("/v1/orders", owner, a.noBody, a.listOrders)
-	a.get("/v1/orders/:order_no", anyone, a.noBody, a.getOrder)
-	a.POST("/v1/orders/:order_no/cancel", owner, a.noBody, a.cancel)
-	a.POST("/v1/orders/:order_no/payment", payer, a.pay)
-	a.get("/v1/refused-payments", admin, a.noBody, a.listRefusedPayments)
+	a.POST("/v1/order-tokens", a.allow(shop.Buy), a.noBody, a.issueToken)
+	a.POST("/v1/orders", a.allow(shop.Buy), a.placeOrder)
+	a.get("/v1/orders", a.allow(shop.ListOrders), a.noBody, a.listOrders)
+	a.get("/v1/orders/:order_no", a.allow(shop.ReadOrder), a.noBody, a.getOrder)
+	a.POST("/v1/orders/:order_no/cancel", a.allow(shop.CancelOrder), a.noBody, a.cancel)
+	a.POST("/v1/orders/:order_no/payment", a.allow(shop.PayOrder), a.pay)
+	a.get("/v1/refused-payments", a.allow(shop.ReadRecords), a.noBody, a.listRefusedPayments)
 
 	a.get("/healthz", a.noBody, func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })
 	a.get("/readyz", a.noBody, a.ready)
@@ -99,7 +93,7 @@ func (a *API) addRoutes() {
 		refuse(c, &shop.Refusal{Code: shop.NotFound, Detail: "There is no such route. /docs lists them."})
 	})
 	a.NoMethod(func(c *gin.Context) {
-		refuse(c, &shop.Refusal{Code: shop.MethodNotAllowed, Detail: "This route takes other methods. The Allow header lists them."})
+		refuse(c, &shop.Refusal{Code: MethodNotAllowed, Detail: "This route takes other methods. The Allow header lists them."})
 	})
 }
 

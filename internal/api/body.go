@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"lockstock/internal/platform/batch"
+	"lockstock/internal/service"
 	"lockstock/internal/shop"
 )
 
@@ -47,7 +48,7 @@ func (a *API) noBody(c *gin.Context) {
 		}
 		refusal := &shop.Refusal{Code: shop.Invalid, Detail: "This route takes no body. Send none, or {}."}
 		if err != nil {
-			refusal.Field = shop.RefusalOf(err).Field
+			refusal.Field = service.RefusalOf(err).Field
 		}
 		return refusal
 	})
@@ -86,7 +87,7 @@ func (a *API) lendBody(source io.Reader, declaredBytes int64, use func(body []by
 }
 
 func tooLarge() error {
-	return &shop.Refusal{Code: shop.TooLarge, Detail: "The body is over 1 MiB. Send a smaller one."}
+	return &shop.Refusal{Code: TooLarge, Detail: "The body is over 1 MiB. Send a smaller one."}
 }
 
 var strict = json.RejectUnknownMembers(true)

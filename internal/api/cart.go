@@ -9,16 +9,16 @@ import (
 )
 
 func (a *API) getCart(c *gin.Context) {
-	cart, err := a.shop.Cart(callerOf(c))
+	cart, err := a.service.Cart(c.Request.Context(), callerOf(c))
 	answer(c, http.StatusOK, cart, err)
 }
 
 func (a *API) putCartLine(c *gin.Context) {
-	var pick shop.Pick
-	if !readJSON(a, c, &pick) {
+	var input shop.CartLineInput
+	if !readJSON(a, c, &input) {
 		return
 	}
-	if err := a.shop.PutCartLine(c.Request.Context(), callerOf(c), pathValue(c, "sku"), pick); err != nil {
+	if err := a.service.PutCartLine(c.Request.Context(), callerOf(c), pathValue(c, "sku"), input); err != nil {
 		refuse(c, err)
 		return
 	}
@@ -26,7 +26,7 @@ func (a *API) putCartLine(c *gin.Context) {
 }
 
 func (a *API) deleteCartLine(c *gin.Context) {
-	if err := a.shop.DeleteCartLine(c.Request.Context(), callerOf(c), pathValue(c, "sku")); err != nil {
+	if err := a.service.DeleteCartLine(c.Request.Context(), callerOf(c), pathValue(c, "sku")); err != nil {
 		refuse(c, err)
 		return
 	}

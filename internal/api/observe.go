@@ -14,7 +14,6 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"lockstock/internal/auth"
 	"lockstock/internal/shop"
 )
 
@@ -26,24 +25,23 @@ const abandoned shop.Code = "abandoned"
 // An exchange is what is learnt about one request on its way, for the metrics and the log.
 type exchange struct {
 	id      string
-	caller  auth.Caller
+	caller  shop.Caller
 	sku     string // the first that a submission names
 	refusal *shop.Refusal
 	cause   error
 }
 
-// An observed writer carries the exchange, which spares each request the map behind gin.Context.Set.
-type observed struct {
-	gin.ResponseWriter
-	*exchange
+// exchangeOf finds the exchange in the request's context, which any middleware passes on.
+func exchangeOf(c *gin.Context) *exchange {
+	return c.Request.Context().Value(exchangeKey{}).(*exchange)
 }
 
-func exchangeOf(c *gin.Context) *exchange { return c.Writer.(observed).exchange }
+type exchangeKey struct{}
 
 func (a *API) observe(c *gin.Context) {
 	began := time.Now()
 	e := &exchange{id: requestID(c.GetHeader(requestIDHeader))}
-	c.Writer = observed{c.Writer, e}
+	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), exchangeKey{}, e))
 	c.Header(requestIDHeader, e.id)
 	defer func() {
 		if problem := recover(); problem != nil {

@@ -15,7 +15,7 @@ type issuedToken struct {
 }
 
 func (a *API) issueToken(c *gin.Context) {
-	token, err := a.shop.IssueToken(callerOf(c))
+	token, err := a.service.IssueToken(c.Request.Context(), callerOf(c))
 	if err != nil {
 		refuse(c, err)
 		return
@@ -23,7 +23,8 @@ func (a *API) issueToken(c *gin.Context) {
 	answer(c, http.StatusCreated, issuedToken{token.ID, millis.Of(token.ExpiresAt())}, nil)
 }
 
-func (a *API) submit(c *gin.Context) {
+// placeOrder is POST /v1/orders. Its five steps begin in service/place_order.go.
+func (a *API) placeOrder(c *gin.Context) {
 	var submission shop.Submission
 	if !readJSON(a, c, &submission) {
 		return
@@ -31,24 +32,24 @@ func (a *API) submit(c *gin.Context) {
 	if len(submission.Items) > 0 {
 		exchangeOf(c).sku = submission.Items[0].SKU
 	}
-	order, created, err := a.shop.Submit(c.Request.Context(), callerOf(c), submission)
+	order, created, err := a.service.PlaceOrder(c.Request.Context(), callerOf(c), submission)
 	answer(c, statusFor(created), order, err)
 }
 
 func (a *API) getOrder(c *gin.Context) {
-	order, err := a.shop.Order(pathValue(c, "order_no"), ownerOf(c))
+	order, err := a.service.Order(c.Request.Context(), callerOf(c), pathValue(c, "order_no"))
 	answer(c, http.StatusOK, order, err)
 }
 
 func (a *API) cancel(c *gin.Context) {
-	order, err := a.shop.Cancel(pathValue(c, "order_no"), ownerOf(c))
+	order, err := a.service.Cancel(c.Request.Context(), callerOf(c), pathValue(c, "order_no"))
 	answer(c, http.StatusOK, order, err)
 }
 
 func (a *API) pay(c *gin.Context) {
 	var payment shop.Payment
 	if readJSON(a, c, &payment) {
-		order, err := a.shop.Pay(c.Request.Context(), pathValue(c, "order_no"), payment)
+		order, err := a.service.Pay(c.Request.Context(), callerOf(c), pathValue(c, "order_no"), payment)
 		answer(c, http.StatusOK, order, err)
 	}
 }
@@ -60,15 +61,8 @@ func (a *API) listOrders(c *gin.Context) {
 		Placed: shop.Period{From: q.time("placed_from"), Before: q.time("placed_before")},
 		Closed: shop.Period{From: q.time("closed_from"), Before: q.time("closed_before")},
 	}
-	if owner := ownerOf(c); owner != shop.Anyone {
-		if filter.Buyer != "" && filter.Buyer != owner {
-			refuse(c, &shop.Refusal{Code: shop.Forbidden, Field: "buyer", Detail: "Only an admin can list another buyer's orders. Leave buyer out."})
-			return
-		}
-		filter.Buyer = owner
-	}
 	answerPage(c, q, func(paging shop.Paging) (shop.Page[shop.Order], error) {
-		return a.shop.Orders(c.Request.Context(), filter, paging)
+		return a.service.Orders(c.Request.Context(), callerOf(c), filter, paging)
 	})
 }
 
@@ -76,6 +70,6 @@ func (a *API) listRefusedPayments(c *gin.Context) {
 	q := parseQuery(c.Request.URL.RawQuery)
 	orderNo := q.text("order_no")
 	answerPage(c, q, func(paging shop.Paging) (shop.Page[shop.RefusedPayment], error) {
-		return a.shop.RefusedPayments(c.Request.Context(), orderNo, paging)
+		return a.service.RefusedPayments(c.Request.Context(), callerOf(c), orderNo, paging)
 	})
 }

@@ -9,24 +9,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"lockstock/internal/shop"
-	"lockstock/internal/stock"
 )
 
 func (a *API) getSKU(c *gin.Context) {
-	sku, err := a.shop.SKU(pathValue(c, "sku"))
+	sku, err := a.service.SKU(c.Request.Context(), callerOf(c), pathValue(c, "sku"))
 	answer(c, http.StatusOK, sku, err)
 }
 
 func (a *API) listSKUs(c *gin.Context) {
-	answerPage(c, parseQuery(c.Request.URL.RawQuery), func(paging shop.Paging) (shop.Page[stock.SKU], error) {
-		return a.shop.SKUs(c.Request.Context(), paging)
+	answerPage(c, parseQuery(c.Request.URL.RawQuery), func(paging shop.Paging) (shop.Page[shop.SKU], error) {
+		return a.service.SKUs(c.Request.Context(), callerOf(c), paging)
 	})
 }
 
 func (a *API) putSKU(c *gin.Context) {
-	var offer shop.Offer
-	if readJSON(a, c, &offer) {
-		sku, created, err := a.shop.PutSKU(pathValue(c, "sku"), offer)
+	var input shop.SKUInput
+	if readJSON(a, c, &input) {
+		sku, created, err := a.service.PutSKU(c.Request.Context(), callerOf(c), pathValue(c, "sku"), input)
 		answer(c, statusFor(created), sku, err)
 	}
 }
@@ -39,7 +38,7 @@ func (a *API) patchSKU(c *gin.Context) {
 	}) {
 		return
 	}
-	sku, err := a.shop.ReviseSKU(pathValue(c, "sku"), func(current shop.Offer) (revised shop.Offer, err error) {
+	sku, err := a.service.PatchSKU(c.Request.Context(), callerOf(c), pathValue(c, "sku"), func(current shop.SKUInput) (revised shop.SKUInput, err error) {
 		document, err := json.Marshal(current)
 		if err == nil {
 			document, err = jsonpatch.MergePatch(document, patch)
@@ -54,7 +53,7 @@ func (a *API) patchSKU(c *gin.Context) {
 
 // checkedPatch looks at a patch by itself, since merging would silently drop an unknown field that is null.
 func checkedPatch(body []byte) (jsontext.Value, error) {
-	var fields *shop.Offer
+	var fields *shop.SKUInput
 	if err := decode(body, &fields); err != nil {
 		return nil, err
 	}
@@ -72,13 +71,13 @@ func checkedPatch(body []byte) (jsontext.Value, error) {
 func (a *API) adjust(c *gin.Context) {
 	var change shop.Change
 	if readJSON(a, c, &change) {
-		adjustment, created, err := a.shop.Adjust(callerOf(c), pathValue(c, "sku"), change)
+		adjustment, created, err := a.service.Adjust(c.Request.Context(), callerOf(c), pathValue(c, "sku"), change)
 		answer(c, statusFor(created), adjustment, err)
 	}
 }
 
 func (a *API) listAdjustments(c *gin.Context) {
 	answerPage(c, parseQuery(c.Request.URL.RawQuery), func(paging shop.Paging) (shop.Page[shop.Adjustment], error) {
-		return a.shop.Adjustments(c.Request.Context(), pathValue(c, "sku"), paging)
+		return a.service.Adjustments(c.Request.Context(), callerOf(c), pathValue(c, "sku"), paging)
 	})
 }

@@ -23,7 +23,7 @@ import (
 	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/failurelog"
 	"lockstock/internal/platform/rabbit"
-	"lockstock/internal/shop"
+	"lockstock/internal/service"
 	"lockstock/internal/stock"
 	"lockstock/internal/token"
 )
@@ -52,9 +52,9 @@ func (o Options) DatabaseOptions() (database.Options, error) {
 	return database.Options{MySQLDSN: o.MySQLDSN, SQLitePath: o.SQLitePath, RootCAs: rootCAs, TablePrefix: o.TablePrefix, WrapPool: o.WrapPool}, err
 }
 
-// App is one instance. Its Shop can be used at once, but only [App.Run] serves HTTP and cancels overdue orders.
+// App is one instance. Its Service can be used at once, but only [App.Run] serves HTTP and cancels overdue orders.
 type App struct {
-	Shop     *shop.Shop
+	Service  *service.Service
 	Database *database.Pools
 	Redis    redis.UniversalClient
 	Metrics  *metrics.Metrics
@@ -102,18 +102,18 @@ func (a *App) wire(ctx context.Context) error {
 	}
 
 	o := a.options
-	a.Shop = shop.New(shop.Options{
+	a.Service = service.New(service.Options{
 		Database: a.Database, Tokens: a.tokens, Strategy: strategy, Metrics: a.Metrics, Log: a.log,
-		BatchMax: o.BatchMax, OrderTimeout: o.OrderTimeout,
+		BatchMax: o.BatchMax, BatchMaxSKUs: batchMaxSKUs(strategy), OrderTimeout: o.OrderTimeout,
 	})
-	a.dependencies = append(a.dependencies, dependency{name: a.Database.Name(), check: a.Shop.CheckDatabase})
+	a.dependencies = append(a.dependencies, dependency{name: a.Database.Name(), check: a.Service.CheckDatabase})
 	routes := api.New(api.Options{
-		Shop: a.Shop, Bearers: auth.NewVerifier(o.JWTAudience, []string{o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret}),
+		Service: a.Service, Bearers: auth.NewVerifier(o.JWTAudience, []string{o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret}),
 		Metrics: a.Metrics, Log: a.log, Readiness: a.readiness, CORSOrigins: o.CORSOrigins,
 	})
 	a.Handler = routes
 	a.closers = append(a.closers, func() error {
-		a.Shop.Close()
+		a.Service.Close()
 		routes.Close()
 		return nil
 	})

@@ -35,10 +35,10 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 	defer working.Wait()
 	defer stop()
 	if a.broker != nil {
-		working.Go(func() { a.broker.Run(background, outbox.Worker(a.Shop.Work).Handle) })
+		working.Go(func() { a.broker.Run(background, outbox.Worker(a.Service.Work).Handle) })
 	}
 	working.Go(func() { a.every(background, relayInterval, "relay", a.Relay) })
-	working.Go(func() { a.every(background, a.options.SweepInterval, "sweep", a.Shop.Sweep) })
+	working.Go(func() { a.every(background, a.options.SweepInterval, "sweep", a.Service.Sweep) })
 	working.Go(func() { a.every(background, purgeInterval, "purge", a.purge) })
 	working.Go(func() { a.every(background, monitorInterval, "monitor", a.monitor) })
 	return a.serve(ctx, listener)
@@ -92,12 +92,12 @@ func (a *App) every(ctx context.Context, interval time.Duration, name string, jo
 // Relay empties the outbox once: into the broker, or where there is none, what is due into the shop.
 func (a *App) Relay(ctx context.Context) error {
 	if a.broker == nil {
-		return outbox.Deliver(ctx, a.Database.DB, a.Shop.Work)
+		return outbox.Deliver(ctx, a.Database.DB, a.Service.Work)
 	}
 	return a.relay.Drain(ctx)
 }
 
 // purge deletes lock rows under every strategy, since the lock command makes them too.
 func (a *App) purge(ctx context.Context) error {
-	return errors.Join(a.Shop.PurgeVoids(ctx), rowlock.New(a.Database).Purge(ctx))
+	return errors.Join(a.Service.PurgeTombstones(ctx), rowlock.New(a.Database).Purge(ctx))
 }

@@ -73,3 +73,11 @@ func (a *App) openLockBackend(ctx context.Context, name string) (lock.Backend, e
 	}
 	return nil, fmt.Errorf("there is no lock backend %q", name)
 }
+
+// batchMaxSKUs is lower under a distributed lock: each SKU costs round trips, and on two backends a write to disk.
+func batchMaxSKUs(strategy stock.Strategy) int {
+	if _, takesLocks := strategy.(stock.Locked); takesLocks {
+		return 32
+	}
+	return 256
+}

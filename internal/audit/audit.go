@@ -31,8 +31,18 @@ type Report struct {
 // Violation is a SKU or an order that breaks an invariant.
 type Violation struct {
 	Invariant int    `json:"invariant"`
+	Meaning   string `json:"meaning"` // of the invariant
 	Subject   string `json:"subject"` // a SKU or an order number
 	Detail    string `json:"detail"`
+}
+
+// meanings are the invariants in a few words. docs/api.md has them in full.
+var meanings = map[int]string{
+	1: "no unit is lost or made up",
+	2: "the stock counts agree with the orders",
+	3: "each order is whole",
+	5: "no buyer goes past a limit",
+	6: "an unpaid order is cancelled on time",
 }
 
 // Run audits the database that the options name. Its error means that it could not, not that something is broken.
@@ -83,7 +93,7 @@ func (c check) run(tx *gorm.DB, report *Report) error {
 	}
 	err := tx.Raw(c.query+" LIMIT ?", maxFindings).Scan(&rows).Error
 	for _, row := range rows {
-		report.Violations = append(report.Violations, Violation{c.invariant, row.Subject, fmt.Sprintf(c.detail, row.Actual, row.Expected)})
+		report.Violations = append(report.Violations, Violation{c.invariant, meanings[c.invariant], row.Subject, fmt.Sprintf(c.detail, row.Actual, row.Expected)})
 	}
 	return err
 }

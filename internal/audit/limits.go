@@ -44,7 +44,7 @@ func checkLimits(tx *gorm.DB, report *Report) error {
 		}
 		if held += units; limit.Valid && held > limit.Int64 {
 			detail := fmt.Sprintf("it took its buyer to %d units of %q, past the limit of %d", held, next.sku, limit.Int64)
-			report.Violations = append(report.Violations, Violation{5, orderNo, detail})
+			report.Violations = append(report.Violations, Violation{5, meanings[5], orderNo, detail})
 			findings++
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"lockstock/internal/shop"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/golang-jwt/jwt/v5"
@@ -20,7 +22,7 @@ const (
 // claims are those of a JWT that a caller sent.
 type claims struct {
 	jwt.RegisteredClaims
-	Role Role `json:"role"`
+	Role shop.Role `json:"role"`
 	// RawAudience tells an aud that is empty from one that is absent.
 	RawAudience jsontext.Value `json:"aud"`
 }
@@ -45,10 +47,10 @@ func (c *claims) check(audience string, now time.Time) error {
 	case c.RawAudience != nil && !names(c.RawAudience, audience):
 		return errors.New("its aud does not name this shop's LOCKSTOCK_JWT_AUDIENCE")
 	}
-	return c.caller().check()
+	return c.caller().Check()
 }
 
-func (c *claims) caller() Caller { return Caller{c.Subject, c.Role} }
+func (c *claims) caller() shop.Caller { return shop.Caller{Name: c.Subject, Role: c.Role} }
 
 // names reports whether aud is the audience, or a list of strings that has it.
 func names(aud jsontext.Value, audience string) bool {

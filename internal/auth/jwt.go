@@ -6,52 +6,23 @@ package auth
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
+
+	"lockstock/internal/shop"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/golang-jwt/jwt/v5"
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// Role is what a caller may do.
-type Role string
-
-// The roles. A buyer's bearer has no role claim.
-const (
-	Buyer    Role = ""
-	Payments Role = "payments"
-	Admin    Role = "admin"
-)
-
-// Caller is who a bearer speaks for.
-type Caller struct {
-	Name string
-	Role Role
-}
-
-const maxNameChars = 64
-
-func (c Caller) check() error {
-	if c.Name == "" || utf8.RuneCountInString(c.Name) > maxNameChars || !utf8.ValidString(c.Name) || strings.ContainsFunc(c.Name, unicode.IsControl) {
-		return fmt.Errorf("the user (sub) must be 1 to %d characters, none of them a control character", maxNameChars)
-	}
-	if c.Role != Buyer && c.Role != Payments && c.Role != Admin {
-		return errors.New("the role must be payments or admin, or absent for a buyer")
-	}
-	return nil
-}
-
 // Sign returns a bearer for the caller that is good for ttl.
-func Sign(secret string, caller Caller, ttl time.Duration) (string, error) {
-	if err := caller.check(); err != nil {
+func Sign(secret string, caller shop.Caller, ttl time.Duration) (string, error) {
+	if err := caller.Check(); err != nil {
 		return "", err
 	}
 	payload := jwt.MapClaims{"sub": caller.Name, "exp": time.Now().Add(ttl).Unix()}
-	if caller.Role != Buyer {
+	if caller.Role != shop.Buyer {
 		payload["role"] = caller.Role
 	}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, payload).SignedString([]byte(secret))
@@ -72,7 +43,7 @@ type Verifier struct {
 }
 
 type pass struct {
-	caller  Caller
+	caller  shop.Caller
 	expires time.Time
 }
 
@@ -92,7 +63,7 @@ func NewVerifier(audience string, secrets []string) *Verifier {
 }
 
 // Verify returns who the bearer speaks for. Its error is fit to show to the caller.
-func (v *Verifier) Verify(bearer string) (Caller, error) {
+func (v *Verifier) Verify(bearer string) (shop.Caller, error) {
 	if known, ok := v.verified.Get(bearer); ok && time.Now().Before(known.expires) {
 		return known.caller, nil
 	}
@@ -101,7 +72,7 @@ func (v *Verifier) Verify(bearer string) (Caller, error) {
 		err = c.check(v.audience, time.Now())
 	}
 	if err != nil {
-		return Caller{}, err
+		return shop.Caller{}, err
 	}
 	if len(bearer) <= maxRememberedBytes {
 		v.verified.Add(bearer, pass{c.caller(), c.ExpiresAt.Time})

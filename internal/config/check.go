@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"lockstock/internal/shop"
 )
 
 const minSecretBytes = 32
@@ -34,7 +36,7 @@ func (s Settings) rules() []rule {
 		{"strategy", slices.Contains(Strategies(), s.Strategy), "one of " + strings.Join(Strategies(), ", ")},
 		{"batch_max", s.BatchMax >= 1 && s.BatchMax <= 4096, "a whole number from 1 to 4096"},
 		{"lock_ttl", s.LockTTL >= 100*time.Millisecond && s.LockTTL <= time.Hour, "a duration from 100ms to 1h, such as 10s"},
-		{"order_timeout", s.OrderTimeout >= MinOrderTimeout && s.OrderTimeout <= MaxOrderTimeout, "a duration from 1s to 168h, such as 30m"},
+		{"order_timeout", s.OrderTimeout >= shop.MinOrderTimeout && s.OrderTimeout <= shop.MaxOrderTimeout, "a duration from 1s to 168h, such as 30m"},
 		{"sweep_interval", s.SweepInterval == 0 || s.SweepInterval >= 10*time.Millisecond, "a duration of 10ms or more, such as 10s, or 0 for no sweep"},
 		{"cors_origins", all(s.CORSOrigins, isOrigin), "origins such as https://shop.example, with no path or * and with commas between"},
 		{"log_level", true, "debug, info, warn or error"},

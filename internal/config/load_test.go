@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"lockstock/internal/shop"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -131,7 +133,7 @@ func FuzzLoad(f *testing.F) {
 		if err != nil && strings.Contains(err.Error(), "\n") {
 			t.Errorf("an error of several lines: %v", err)
 		}
-		if err == nil && (settings.BatchMax < 1 || settings.OrderTimeout < MinOrderTimeout || settings.Namespace == "") {
+		if err == nil && (settings.BatchMax < 1 || settings.OrderTimeout < shop.MinOrderTimeout || settings.Namespace == "") {
 			t.Errorf("accepted %+v", settings)
 		}
 	})

@@ -33,12 +33,6 @@ type Settings struct {
 	LogLevel      slog.Level    `koanf:"log_level"`
 }
 
-// The time that a buyer can be given to pay.
-const (
-	MinOrderTimeout = time.Second
-	MaxOrderTimeout = 168 * time.Hour
-)
-
 // Strategies lists the values of the strategy setting.
 func Strategies() []string {
 	return []string{"pessimistic", "atomic", "optimistic", "redis", "lockrow", "zookeeper"}

@@ -48,7 +48,7 @@ func New() *Metrics {
 		FenceRejections: add.NewCounter(counter("lockstock_fence_rejections_total", "Writes under a lock that the version check refused.")),
 		OutboxAge:       add.NewGauge(gauge("lockstock_outbox_age_seconds", "Age of the oldest message that RabbitMQ has not taken.")),
 		CancelLateness:  add.NewHistogram(histogram("lockstock_cancel_lateness_seconds", "Time from an order's deadline to its cancel.", 0.125, 13)),
-		ParkedMessages:  add.NewGauge(gauge("lockstock_parked_messages", "Messages in the parking queue.")),
+		ParkedMessages:  add.NewGauge(gauge("lockstock_parked_messages", "Messages in the dead-letter queue.")),
 		LogLinesDropped: add.NewCounter(counter("lockstock_log_lines_dropped_total", "Log lines about refusals that were dropped in a flood.")),
 		DependencyUp:    add.NewGaugeVec(gauge("lockstock_dependency_up", "1 if the dependency worked when it was last checked."), []string{"dependency"}),
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -24,7 +25,7 @@ func (work Worker) Handle(ctx context.Context, body []byte) (time.Duration, erro
 	if err := json.Unmarshal(body, &task); err != nil {
 		return 0, fmt.Errorf("%w: %w", rabbit.ErrMalformed, err)
 	}
-	if task.Topic != Expire && task.Topic != ClearCart || len(task.IDs) == 0 || len(task.IDs) > maxTaskIDs {
+	if !slices.Contains(taskTopics, task.Topic) || len(task.IDs) == 0 || len(task.IDs) > maxTaskIDs {
 		return 0, fmt.Errorf("%w: it needs a known topic and 1 to %d ids", rabbit.ErrMalformed, maxTaskIDs)
 	}
 	return work(ctx, task)
@@ -35,7 +36,7 @@ func (work Worker) Handle(ctx context.Context, body []byte) (time.Duration, erro
 func Deliver(ctx context.Context, db *gorm.DB, work Worker) (failures error) {
 	db = db.WithContext(ctx)
 	var rows []row
-	err := db.Where("topic IN ? AND due_at_ms <= {now_ms}", []Topic{Expire, ClearCart, eventsTopic, refusedTopic}).Limit(roundRows).Find(&rows).Error
+	err := db.Where("topic IN ? AND due_at_ms <= {now_ms}", append([]Topic{eventsTopic, refusedTopic}, taskTopics...)).Limit(roundRows).Find(&rows).Error
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ const (
 	ClearCart Topic = "clear_cart" // delete the cart lines that were ordered
 )
 
+var taskTopics = []Topic{Expire, ClearCart}
+
 // The topics of the other rows.
 const (
 	eventsTopic  Topic = "events"
@@ -129,7 +131,7 @@ func (o *Outgoing) Save(tx *gorm.DB, now millis.Time) error {
 // DropTasksDue deletes the unsent tasks that were due before a sweep which has done their work.
 // Without it they would pile up for as long as the broker is down.
 func DropTasksDue(db *gorm.DB, before millis.Time) error {
-	return database.DeleteAll[int64](db, "{outbox}", "id", "topic IN ? AND due_at_ms < ?", []Topic{Expire, ClearCart}, before)
+	return database.DeleteAll[int64](db, "{outbox}", "id", "topic IN ? AND due_at_ms < ?", taskTopics, before)
 }
 
 // Age returns how long the oldest message has been waiting to be sent.

@@ -2,12 +2,9 @@ package shop
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"lockstock/internal/platform/millis"
-
-	"gorm.io/gorm"
 )
 
 // Change is an admin's request to add units or take them away. Its ID makes it safe to send again.
@@ -26,47 +23,44 @@ type Adjustment struct {
 	CreatedAt millis.Time `json:"created_at" gorm:"column:created_at_ms;autoCreateTime:false"`
 }
 
-// TableName tells GORM where an adjustment is stored.
-func (Adjustment) TableName() string { return "{adjustments}" }
+// AdjustmentKey identifies an adjustment: an ID is scoped to its SKU.
+type AdjustmentKey struct{ SKU, ID string }
 
-type adjustmentKey struct{ sku, id string }
+// Key identifies the adjustment.
+func (a Adjustment) Key() AdjustmentKey { return AdjustmentKey{a.SKU, a.ID} }
 
-func (a Adjustment) key() adjustmentKey { return adjustmentKey{a.SKU, a.ID} }
-
-// Adjust applies a change to a SKU's available stock, once. The call that applied it returns created.
-func (s *Shop) Adjust(admin, sku string, change Change) (adjustment Adjustment, created bool, err error) {
-	err = cmp.Or(checkID("sku", sku), checkID("id", change.ID),
-		checkRange("delta", change.Delta, -MaxNumber, MaxNumber), checkOptionalText("reason", change.Reason, maxNameChars))
-	if err == nil && change.Delta == 0 {
-		err = InvalidField("delta", "be given, and not be 0")
+// Check returns what is wrong with the adjustment itself.
+func (a Adjustment) Check() error {
+	err := cmp.Or(CheckID("sku", a.SKU), CheckID("id", a.ID),
+		checkRange("delta", a.Delta, -MaxNumber, MaxNumber), checkOptionalText("reason", a.Reason, MaxNameChars))
+	if err == nil && a.Delta == 0 {
+		return InvalidField("delta", "be given, and not be 0")
 	}
-	if err != nil {
-		return Adjustment{}, false, err
-	}
-	a := &adjustStock{wanted: Adjustment{SKU: sku, Change: change, CreatedBy: admin}}
-	err = s.write(a)
-	return a.result, a.created, err
+	return err
 }
 
-// adjustStock is the command that applies an adjustment.
-type adjustStock struct {
-	wanted, result Adjustment
-	created        bool
+// Adjust is the command that applies an adjustment, once.
+type Adjust struct {
+	Wanted, Result Adjustment
+	Created        bool // false for a repeat
 }
 
-func (a *adjustStock) skus() []string { return []string{a.wanted.SKU} }
+// SKUs implements [Command].
+func (a *Adjust) SKUs() []string { return []string{a.Wanted.SKU} }
 
-func (a *adjustStock) ask(q *questions) { q.adjustments = append(q.adjustments, a.wanted.key()) }
+// Reads implements [Command].
+func (a *Adjust) Reads(r *ReadSet) { r.Adjustments = append(r.Adjustments, a.Wanted.Key()) }
 
-func (a *adjustStock) decide(l *ledger) error {
-	sku, delta := l.skus[a.wanted.SKU], a.wanted.Delta
+// Decide implements [Command].
+func (a *Adjust) Decide(w *UnitOfWork) error {
+	sku, delta := w.SKUs[a.Wanted.SKU], a.Wanted.Delta
 	if sku == nil {
-		return unknownSKU(a.wanted.SKU)
+		return UnknownSKU(a.Wanted.SKU)
 	}
-	earlier, repeated := l.adjustments[a.wanted.key()]
-	a.result, a.created, sku.exact = earlier, !repeated, true
+	earlier, repeated := w.Adjustments[a.Wanted.Key()]
+	a.Result, a.Created, sku.exact = earlier, !repeated, true
 	switch {
-	case repeated && earlier.Change != a.wanted.Change:
+	case repeated && earlier.Change != a.Wanted.Change:
 		return &Refusal{Code: IdempotencyMismatch, Field: "id", Detail: "This id was used for a different adjustment. Use a new id for a new one."}
 	case repeated:
 		return nil
@@ -75,28 +69,10 @@ func (a *adjustStock) decide(l *ledger) error {
 	case sku.Available+sku.Reserved+sku.Sold+delta > MaxNumber:
 		return InvalidField("delta", fmt.Sprintf("leave the SKU with at most %d units in all", MaxNumber))
 	}
-	a.result = a.wanted
-	a.result.CreatedAt = l.now
+	a.Result = a.Wanted
+	a.Result.CreatedAt = w.Now
 	sku.move(delta, 0, 0)
-	l.adjustments[a.result.key()] = a.result
-	l.adjusted = append(l.adjusted, a.result)
+	w.Adjustments[a.Result.Key()] = a.Result
+	w.Adjusted = append(w.Adjusted, a.Result)
 	return nil
-}
-
-// Adjustments lists a SKU's adjustments, newest first.
-func (s *Shop) Adjustments(ctx context.Context, sku string, paging Paging) (Page[Adjustment], error) {
-	if _, err := s.SKU(sku); err != nil {
-		return Page[Adjustment]{}, err
-	}
-	return list[Adjustment]{
-		name: "adjustments",
-		query: func(db *gorm.DB, after *position) *gorm.DB {
-			db = from(db, "{adjustments} "+s.options.Database.UseIndex("adjustments_by_sku")).Where("sku = ?", sku).Order("seq DESC")
-			if after != nil {
-				db = db.Where("seq < ?", after.Number)
-			}
-			return db
-		},
-		positionOf: func(a Adjustment) position { return position{Number: a.Seq} },
-	}.page(ctx, s, paging)
 }

@@ -4,21 +4,18 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-
-	"lockstock/internal/outbox"
-	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/millis"
 )
 
+// The reasons for which an order is left as it is.
 var (
-	errNotPending    = errors.New("the order is no longer pending")
-	errReferenceUsed = errors.New("the charge has paid another order")
-	errNotDue        = errors.New("the order's deadline has not come")
+	ErrNotPending    = errors.New("the order is no longer pending")
+	ErrReferenceUsed = errors.New("the charge has paid another order")
+	ErrNotDue        = errors.New("the order's deadline has not come")
 )
 
-// A closing is how an order stopped being pending. It has a payment reference or a cancel reason.
-type closing struct {
+// A Closing is how an order stopped being pending. It has a payment reference or a cancel reason.
+type Closing struct {
 	OrderNo          string
 	At               millis.Time `gorm:"column:closed_at_ms"`
 	PaymentReference string
@@ -27,17 +24,17 @@ type closing struct {
 	ReferenceScope string
 }
 
-func (closing) TableName() string { return "{closings}" }
-
-func (c closing) status() Status {
+// Status is what the order becomes.
+func (c Closing) Status() Status {
 	if c.CancelReason == "" {
 		return Paid
 	}
 	return Cancelled
 }
 
-func (o *Order) apply(c closing) {
-	o.Status, o.PaymentReference, o.CancelReason = c.status(), c.PaymentReference, c.CancelReason
+// Close shows a closing in the order.
+func (o *Order) Close(c Closing) {
+	o.Status, o.PaymentReference, o.CancelReason = c.Status(), c.PaymentReference, c.CancelReason
 	if o.Status == Paid {
 		o.PaidAt = c.At
 	} else {
@@ -45,75 +42,75 @@ func (o *Order) apply(c closing) {
 	}
 }
 
-// closeOrder is the command that pays an order, reserved → sold, or cancels it, reserved → available.
-type closeOrder struct {
-	order   Order // read beforehand: only its status can have changed since
-	closing closing
+// CloseOrder is the command that pays an order, reserved → sold, or cancels it, reserved → available.
+type CloseOrder struct {
+	Order   Order // read beforehand: only its status can have changed since
+	Closing Closing
 }
 
-func (c *closeOrder) skus() []string {
-	skus := make([]string, len(c.order.Items))
-	for i, item := range c.order.Items {
+// SKUs implements [Command].
+func (c *CloseOrder) SKUs() []string {
+	skus := make([]string, len(c.Order.Items))
+	for i, item := range c.Order.Items {
 		skus[i] = item.SKU
 	}
 	return skus
 }
 
-func (c *closeOrder) ask(q *questions) {
-	q.orders = append(q.orders, c.order.No)
-	if c.closing.status() == Paid {
-		q.newReferences = append(q.newReferences, c.closing.PaymentReference)
+// Reads implements [Command].
+func (c *CloseOrder) Reads(r *ReadSet) {
+	r.Orders = append(r.Orders, c.Order.No)
+	if c.Closing.Status() == Paid {
+		r.newReferences = append(r.newReferences, c.Closing.PaymentReference)
 	}
-	for _, item := range c.order.Items {
-		if item.Window != nil && c.closing.status() == Cancelled {
-			q.allowances = append(q.allowances, allowanceOf(item, c.order.Buyer))
+	for _, item := range c.Order.Items {
+		if item.Window != nil && c.Closing.Status() == Cancelled {
+			r.Allowances = append(r.Allowances, allowanceOf(item, c.Order.Buyer))
 		}
 	}
 }
 
-func (c *closeOrder) decide(l *ledger) error {
-	order, status := c.order, c.closing.status()
-	if l.statuses[order.No] != Pending {
-		return errNotPending
+// Decide implements [Command].
+func (c *CloseOrder) Decide(w *UnitOfWork) error {
+	order, status := c.Order, c.Closing.Status()
+	if w.Statuses[order.No] != Pending {
+		return ErrNotPending
 	}
 	for _, item := range order.Items {
-		if l.skus[item.SKU] == nil {
+		if w.SKUs[item.SKU] == nil {
 			return fmt.Errorf("order %s has a line of SKU %q, whose row is missing", order.No, item.SKU)
 		}
 	}
-	if c.closing.CancelReason == ByTimeout && l.now < order.ExpiresAt {
-		return errNotDue
+	if c.Closing.CancelReason == ByTimeout && w.Now < order.ExpiresAt {
+		return ErrNotDue
 	}
-	if status == Paid && l.usedReferences[c.closing.PaymentReference] {
-		return errReferenceUsed
+	if status == Paid && w.UsedReferences[c.Closing.PaymentReference] {
+		return ErrReferenceUsed
 	}
-	c.closing.OrderNo, c.closing.At = order.No, max(l.now, order.CreatedAt)
-	news, err := json.Marshal(event{order.No, order.Buyer, order.Items, order.Total, c.closing.At})
-	if err != nil {
-		return err
-	}
+	c.Closing.OrderNo, c.Closing.At = order.No, max(w.Now, order.CreatedAt)
 
 	for _, item := range order.Items {
 		if status == Paid {
-			l.skus[item.SKU].move(0, -item.Quantity, +item.Quantity)
+			w.SKUs[item.SKU].move(0, -item.Quantity, +item.Quantity)
 		} else {
-			l.skus[item.SKU].move(+item.Quantity, -item.Quantity, 0)
-			l.useAllowance(item, order.Buyer, -item.Quantity)
+			w.SKUs[item.SKU].move(+item.Quantity, -item.Quantity, 0)
+			w.useAllowance(item, order.Buyer, -item.Quantity)
 		}
 	}
 	if status == Paid {
-		l.usedReferences[c.closing.PaymentReference] = true
+		w.UsedReferences[c.Closing.PaymentReference] = true
 	} else {
-		c.closing.ReferenceScope = order.No
+		c.Closing.ReferenceScope = order.No
 	}
-	l.statuses[order.No] = status
-	l.closed = append(l.closed, c.closing)
-	l.outgoing.Announce(outbox.Event{Key: "order." + string(status), ID: order.No + "." + string(status), Body: news})
+	w.Statuses[order.No] = status
+	w.Closed = append(w.Closed, c.Closing)
+	w.Events = append(w.Events, Event{status, order.No, order.Buyer, order.Items, order.Total, c.Closing.At})
 	return nil
 }
 
-// An event tells other systems that an order was paid or cancelled.
-type event struct {
+// An Event tells other systems that an order was paid or cancelled.
+type Event struct {
+	Status  Status      `json:"-"`
 	OrderNo string      `json:"order_no"`
 	Buyer   string      `json:"buyer"`
 	Items   []Item      `json:"items"`
@@ -121,38 +118,10 @@ type event struct {
 	At      millis.Time `json:"at"`
 }
 
-// close closes an order unless someone else has, and returns it as it then stands.
-func (s *Shop) close(order Order, how closing) (Order, error) {
-	if order.Status != Pending {
-		return order, nil
+// CancelReasonFor says how a cancel by this caller is recorded.
+func CancelReasonFor(caller Caller) CancelReason {
+	if caller.Role == Buyer {
+		return ByBuyer
 	}
-	c := &closeOrder{order, how}
-	switch err := s.write(c); {
-	case errors.Is(err, errNotPending):
-		if order, err = s.Order(order.No, Anyone); err == nil && order.Status == Pending {
-			return Order{}, fmt.Errorf("order %s was closed, and is now pending: %w", order.No, database.ErrNotPrimary)
-		}
-		return order, err
-	case err != nil:
-		return Order{}, err
-	}
-	order.apply(c.closing)
-	return order, nil
-}
-
-// Cancel cancels an order of the owner's, or as an admin one of [Anyone]'s. Cancelling again changes nothing.
-func (s *Shop) Cancel(no, owner string) (Order, error) {
-	order, err := s.Order(no, owner)
-	if err != nil {
-		return Order{}, err
-	}
-	reason := ByBuyer
-	if owner == Anyone {
-		reason = ByAdmin
-	}
-	order, err = s.close(order, closing{CancelReason: reason})
-	if order.Status == Paid {
-		return Order{}, &Refusal{Code: AlreadyPaid, Detail: "This order is paid and cannot be cancelled. Ask the shop for a refund."}
-	}
-	return order, err
+	return ByAdmin
 }

@@ -3,8 +3,15 @@ package shop
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
+)
+
+// The time that a buyer can be given to pay.
+const (
+	MinOrderTimeout = time.Second
+	MaxOrderTimeout = 168 * time.Hour
 )
 
 // The limits on what a request can hold.
@@ -14,15 +21,16 @@ const (
 	// MaxNumber bounds money and stock. It is the largest integer that every JSON parser reads exactly.
 	MaxNumber = 1<<53 - 1
 
-	maxIDChars        = 64
+	MaxIDChars        = 64
 	maxReferenceChars = 255
-	maxNameChars      = 200
+	MaxNameChars      = 200
 	maxMobileChars    = 32
 	maxAddressChars   = 500
 	maxDurationChars  = 32
 )
 
-func checkID(field, id string) error { return checkIdentifier(field, id, maxIDChars) }
+// CheckID refuses what cannot be the ID of a SKU, an adjustment, a token or a caller.
+func CheckID(field, id string) error { return checkIdentifier(field, id, MaxIDChars) }
 
 func checkReference(field, reference string) error {
 	return checkIdentifier(field, reference, maxReferenceChars)

@@ -1,12 +1,11 @@
 package shop
 
 import (
-	"context"
-	"encoding/base64"
+	"cmp"
+	"math"
+	"slices"
 
-	"github.com/go-json-experiment/json"
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
+	"lockstock/internal/platform/millis"
 )
 
 // The rows in a page.
@@ -27,86 +26,45 @@ type Page[Row any] struct {
 	NextCursor *string `json:"next_cursor"`
 }
 
-// A position is the sort key of a page's last row. The next page starts from it in an index, so
-// rows added meanwhile shift nothing, and the last page costs what the first does.
-type position struct {
-	List   string `json:"l"`
-	Number int64  `json:"n,omitzero"`
-	Key    string `json:"k,omitzero"`
+// Check returns what is wrong with the limit.
+func (p Paging) Check() error { return checkRange("limit", p.Limit, 1, MaxPageRows) }
+
+// OrderFilter narrows the list of orders. An empty field does not narrow it.
+type OrderFilter struct {
+	Status           Status
+	Buyer, SKU       string
+	PaymentReference string
+	Placed, Closed   Period // closed is paid or cancelled
 }
 
-func (p position) cursor() (string, error) {
-	text, err := json.Marshal(p)
-	return base64.RawURLEncoding.EncodeToString(text), err
+// Period runs from From up to, but not including, Before. Either end can be open.
+type Period struct{ From, Before *millis.Time }
+
+// IsSet reports whether the period has either end.
+func (p Period) IsSet() bool { return p != Period{} }
+
+// Ends returns the first and last millisecond. The first is never 0, which is a tombstone's time placed.
+func (p Period) Ends() (first, last int64) {
+	first, last = 1, math.MaxInt64
+	if p.From != nil {
+		first = max(first, int64(*p.From))
+	}
+	if p.Before != nil {
+		last = int64(*p.Before) - 1
+	}
+	return first, last
 }
 
-func parseCursor(cursor, list string) (*position, error) {
-	if cursor == "" {
-		return nil, nil
+// Check returns what is wrong with the filter.
+func (f OrderFilter) Check() error {
+	if !slices.Contains([]Status{"", Pending, Paid, Cancelled}, f.Status) {
+		return InvalidField("status", "be pending, paid or cancelled")
 	}
-	var p position
-	text, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || json.Unmarshal(text, &p) != nil || p.List != list {
-		return nil, InvalidField("cursor", "be a next_cursor of this list, sent with the same filters")
-	}
-	return &p, nil
-}
-
-// A list is what differs between one paged list and another. On the first page, after is nil.
-type list[Row any] struct {
-	name       string
-	query      func(db *gorm.DB, after *position) *gorm.DB
-	positionOf func(Row) position
-
-	// These are optional.
-	horizon  func(db *gorm.DB, after *position) (*position, error) // runs first: where query will stop looking, or nil
-	complete func(db *gorm.DB, rows []Row) error
-}
-
-func (l list[Row]) page(ctx context.Context, s *Shop, paging Paging) (page Page[Row], err error) {
-	if err := checkRange("limit", paging.Limit, 1, MaxPageRows); err != nil {
-		return page, err
-	}
-	after, err := parseCursor(paging.Cursor, l.name)
-	if err != nil {
-		return page, err
-	}
-	var next *position
-	err = s.briefly(ctx, func(db *gorm.DB) (err error) {
-		page.Items, next, err = l.read(db, after, int(paging.Limit))
-		return err
-	})
-	if err != nil || next == nil {
-		return page, err
-	}
-	next.List = l.name
-	cursor, err := next.cursor()
-	page.NextCursor = &cursor
-	return page, err
-}
-
-// read returns the rows of a page, and the position that the next page starts after, if there is one.
-func (l list[Row]) read(db *gorm.DB, after *position, limit int) (rows []Row, next *position, err error) {
-	if l.horizon != nil {
-		if next, err = l.horizon(db, after); err != nil {
-			return nil, nil, err
+	ifGiven := func(check func(field, id string) error, field, id string) error {
+		if id == "" {
+			return nil
 		}
+		return check(field, id)
 	}
-	if err := l.query(db, after).Limit(limit + 1).Find(&rows).Error; err != nil {
-		return nil, nil, err
-	}
-	more := len(rows) > limit
-	rows = rows[:min(len(rows), limit)]
-	if l.complete != nil {
-		err = l.complete(db, rows)
-	}
-	if more {
-		next = new(l.positionOf(rows[limit-1]))
-	}
-	return rows, next, err
-}
-
-// from sets a query's tables as they are written, joins and index hints included.
-func from(db *gorm.DB, tables string) *gorm.DB {
-	return db.Select("*").Clauses(clause.From{Tables: []clause.Table{{Name: tables, Raw: true}}})
+	return cmp.Or(ifGiven(CheckID, "buyer", f.Buyer), ifGiven(CheckID, "sku", f.SKU), ifGiven(checkReference, "payment_reference", f.PaymentReference))
 }

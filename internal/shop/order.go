@@ -1,10 +1,7 @@
 package shop
 
 import (
-	"gorm.io/gorm"
-
 	"lockstock/internal/platform/millis"
-	"lockstock/internal/token"
 )
 
 // Status is where an order is in its life: pending, then once paid or cancelled.
@@ -15,8 +12,8 @@ const (
 	Pending   Status = "pending"
 	Paid      Status = "paid"
 	Cancelled Status = "cancelled"
-	// void marks a row that is no order, and only keeps a refused token's number from being used.
-	void Status = "void"
+	// Tombstone marks a row that is no order, and only keeps a refused token's number from being used.
+	Tombstone Status = "void"
 )
 
 // CancelReason says who or what cancelled an order.
@@ -48,9 +45,6 @@ type Order struct {
 	CancelReason     CancelReason `json:"cancel_reason,omitzero" gorm:"-"`
 }
 
-// TableName tells GORM where an order is stored.
-func (Order) TableName() string { return "{orders}" }
-
 // Receiver is who gets the goods.
 type Receiver struct {
 	Name    string `json:"name"`
@@ -69,58 +63,4 @@ type Item struct {
 	Window    *millis.Time `json:"-" gorm:"column:window_ms"` // nil outside a flash sale
 	PerBuyer  *int64       `json:"-"`
 	CreatedAt millis.Time  `json:"-" gorm:"column:created_at_ms;autoCreateTime:false"`
-}
-
-// TableName tells GORM where an item is stored.
-func (Item) TableName() string { return "{order_items}" }
-
-// Anyone is the owner who reaches every buyer's orders.
-const Anyone = ""
-
-// Order returns an order of the owner's. Another buyer's order is not found.
-func (s *Shop) Order(no, owner string) (Order, error) {
-	if len(no) != token.Length {
-		return Order{}, unknownOrder()
-	}
-	order, found, err := s.orders.get(no)
-	if err != nil {
-		return Order{}, err
-	}
-	if !found || order.Status == void || owner != Anyone && owner != order.Buyer {
-		return Order{}, unknownOrder()
-	}
-	return order, nil
-}
-
-func loadOrders(db *gorm.DB, numbers []string) (map[string]Order, error) {
-	var orders []Order
-	if err := db.Raw("SELECT * FROM {orders} WHERE order_no IN ?", numbers).Scan(&orders).Error; err != nil {
-		return nil, err
-	}
-	err := complete(db, orders)
-	return indexBy(orders, func(o Order) string { return o.No }), err
-}
-
-// complete gives orders their items and closings.
-func complete(db *gorm.DB, orders []Order) error {
-	var all, closed []string
-	byNo := make(map[string]*Order, len(orders))
-	for i, order := range orders {
-		byNo[order.No], all = &orders[i], append(all, order.No)
-		if order.Status != Pending {
-			closed = append(closed, order.No)
-		}
-	}
-	items, err := selectFor[Item](db, "SELECT * FROM {order_items} WHERE order_no IN ? ORDER BY order_no, line", all)
-	if err != nil {
-		return err
-	}
-	for _, item := range items {
-		byNo[item.OrderNo].Items = append(byNo[item.OrderNo].Items, item)
-	}
-	closings, err := selectFor[closing](db, "SELECT * FROM {closings} WHERE order_no IN ?", closed)
-	for _, c := range closings {
-		byNo[c.OrderNo].apply(c)
-	}
-	return err
 }

@@ -3,143 +3,154 @@ package shop
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
-	"lockstock/internal/config"
-	"lockstock/internal/outbox"
 	"lockstock/internal/platform/millis"
 )
 
+// The reasons for which an order is tried again, rather than refused.
 var (
-	errNumberTaken = errors.New("the order number is taken")
-	errCartChanged = errors.New("the cart has changed since it was read")
+	ErrNumberTaken = errors.New("the order number is taken")
+	ErrCartChanged = errors.New("the cart has changed since it was read")
 )
 
-// placeOrder is the command that makes an order: available → reserved.
-type placeOrder struct {
-	buyer      string
-	submission Submission
-	lines      []Line
-	cartLines  []int64 // the IDs of the lines, if they come from the cart
-	issuedAt   millis.Time
-	timeout    time.Duration // of a line that has none of its own
+// PlaceOrder is the command that makes an order: available → reserved.
+type PlaceOrder struct {
+	Buyer      string
+	Submission Submission
+	Lines      []Line
+	CartLines  []int64       // the IDs of the lines, if they come from the cart
+	IssuedAt   millis.Time   // of the token
+	Timeout    time.Duration // of a line that has none of its own
 
-	order Order
+	Order Order // the result
 }
 
-func (p *placeOrder) skus() []string {
-	skus := make([]string, len(p.lines))
-	for i, line := range p.lines {
+// FillFromCart gives the order the checked lines of a cart.
+func (p *PlaceOrder) FillFromCart(cart []CartLine) error {
+	for _, line := range cart {
+		if line.Checked {
+			p.Lines, p.CartLines = append(p.Lines, Line{line.SKU, line.Quantity}), append(p.CartLines, line.ID)
+		}
+	}
+	if len(p.Lines) == 0 {
+		return &Refusal{Code: Invalid, Field: "from_cart", Detail: "No line of the cart is checked. Check one first."}
+	}
+	return nil
+}
+
+// SKUs implements [Command].
+func (p *PlaceOrder) SKUs() []string {
+	skus := make([]string, len(p.Lines))
+	for i, line := range p.Lines {
 		skus[i] = line.SKU
 	}
 	return skus
 }
 
-func (p *placeOrder) ask(q *questions) {
-	q.newOrders = append(q.newOrders, p.submission.Token)
-	q.cartLines = append(q.cartLines, p.cartLines...)
-	for _, line := range p.lines {
-		if flash := q.terms[line.SKU].Flash; flash != nil {
-			q.allowances = append(q.allowances, allowanceKey{line.SKU, millis.Of(flash.StartsAt), p.buyer})
+// Reads implements [Command].
+func (p *PlaceOrder) Reads(r *ReadSet) {
+	r.newOrders = append(r.newOrders, p.Submission.Token)
+	r.CartLines = append(r.CartLines, p.CartLines...)
+	for _, line := range p.Lines {
+		if flash := r.terms[line.SKU].Flash; flash != nil {
+			r.Allowances = append(r.Allowances, AllowanceKey{line.SKU, millis.Of(flash.StartsAt), p.Buyer})
 		}
 	}
 }
 
-// decide checks every line before it takes any, so an order gets all its lines or none.
-func (p *placeOrder) decide(l *ledger) error {
-	if err := p.checkStillWanted(l); err != nil {
+// Decide checks every line before it takes any, so an order gets all its lines or none.
+func (p *PlaceOrder) Decide(w *UnitOfWork) error {
+	if err := p.checkStillWanted(w); err != nil {
 		return err
 	}
-	order, err := p.price(l)
+	order, err := p.price(w)
 	if err != nil {
 		return err
 	}
-	if err := p.checkGoods(l, order); err != nil {
+	if err := p.checkGoods(w, order); err != nil {
 		return err
 	}
 
 	for _, item := range order.Items {
-		l.skus[item.SKU].move(-item.Quantity, +item.Quantity, 0)
-		l.useAllowance(item, p.buyer, +item.Quantity)
+		w.SKUs[item.SKU].move(-item.Quantity, +item.Quantity, 0)
+		w.useAllowance(item, p.Buyer, +item.Quantity)
 	}
-	for _, id := range p.cartLines {
-		delete(l.liveCartLines, id)
-		l.orderedCartLines = append(l.orderedCartLines, id)
-		l.outgoing.Schedule(outbox.ClearCart, l.now, strconv.FormatInt(id, 10))
+	for _, id := range p.CartLines {
+		delete(w.LiveCartLines, id)
 	}
-	l.statuses[order.No] = Pending
-	l.placed = append(l.placed, order)
-	l.outgoing.Schedule(outbox.Expire, order.ExpiresAt, order.No)
-	p.order = order
+	w.OrderedCartLines = append(w.OrderedCartLines, p.CartLines...)
+	w.Statuses[order.No] = Pending
+	w.Placed = append(w.Placed, order)
+	p.Order = order
 	return nil
 }
 
-func (p *placeOrder) checkStillWanted(l *ledger) error {
-	if _, taken := l.statuses[p.submission.Token]; taken {
-		return errNumberTaken
+func (p *PlaceOrder) checkStillWanted(w *UnitOfWork) error {
+	if _, taken := w.Statuses[p.Submission.Token]; taken {
+		return ErrNumberTaken
 	}
-	for _, id := range p.cartLines {
-		if !l.liveCartLines[id] {
-			return errCartChanged
+	for _, id := range p.CartLines {
+		if !w.LiveCartLines[id] {
+			return ErrCartChanged
 		}
 	}
-	for _, line := range p.lines {
-		if l.skus[line.SKU] == nil {
-			return unknownSKU(line.SKU)
+	for _, line := range p.Lines {
+		if w.SKUs[line.SKU] == nil {
+			return UnknownSKU(line.SKU)
 		}
-		if damage := l.skus[line.SKU].Damage; damage != nil {
+		if damage := w.SKUs[line.SKU].Damage; damage != nil {
 			return damage
 		}
 	}
-	if err := checkClock(l.now); err != nil {
+	if err := CheckClock(w.Now); err != nil {
 		return err
 	}
-	if l.now.Sub(p.issuedAt).Abs() > attemptLife {
-		return tokenInvalid()
+	if w.Now.Sub(p.IssuedAt) > AttemptLife {
+		return InvalidToken()
 	}
 	return nil
 }
 
 // price writes the order out at the SKUs' terms.
-func (p *placeOrder) price(l *ledger) (Order, error) {
+func (p *PlaceOrder) price(w *UnitOfWork) (Order, error) {
 	order := Order{
-		No: p.submission.Token, Buyer: p.buyer, Status: Pending, Items: make([]Item, len(p.lines)),
-		Receiver: p.submission.Receiver, RequestHash: p.submission.hash(), CreatedAt: l.now,
+		No: p.Submission.Token, Buyer: p.Buyer, Status: Pending, Items: make([]Item, len(p.Lines)),
+		Receiver: p.Submission.Receiver, RequestHash: p.Submission.Hash(), CreatedAt: w.Now,
 	}
-	shortest := config.MaxOrderTimeout
-	for i, line := range p.lines {
-		sku := l.skus[line.SKU]
+	shortest := MaxOrderTimeout
+	for i, line := range p.Lines {
+		sku := w.SKUs[line.SKU]
 		if sku.Price > (MaxNumber-order.Total)/line.Quantity {
 			return Order{}, InvalidField("items", fmt.Sprintf("come to a total of at most %d", MaxNumber))
 		}
 		order.Total += sku.Price * line.Quantity
-		order.Items[i] = Item{OrderNo: order.No, Line: int64(i), SKU: sku.ID, Name: sku.Name, Price: sku.Price, Quantity: line.Quantity, CreatedAt: l.now}
+		order.Items[i] = Item{OrderNo: order.No, Line: int64(i), SKU: sku.ID, Name: sku.Name, Price: sku.Price, Quantity: line.Quantity, CreatedAt: w.Now}
 		if sku.Flash != nil {
 			order.Items[i].Window, order.Items[i].PerBuyer = new(millis.Of(sku.Flash.StartsAt)), sku.Flash.PerBuyer
 		}
-		shortest = min(shortest, timeoutOf(sku.Flash, p.timeout))
+		shortest = min(shortest, sku.Flash.timeoutOr(p.Timeout))
 	}
-	order.ExpiresAt = l.now.Add(shortest)
+	order.ExpiresAt = w.Now.Add(shortest)
 	return order, nil
 }
 
-func (p *placeOrder) checkGoods(l *ledger, order Order) error {
+func (p *PlaceOrder) checkGoods(w *UnitOfWork, order Order) error {
 	for _, item := range order.Items {
-		sku := l.skus[item.SKU]
+		sku := w.SKUs[item.SKU]
 		switch {
 		case !sku.OnSale:
 			return &Refusal{Code: NotOnSale, SKU: sku.ID, Detail: "This SKU is off sale. Order without it, with a new token."}
-		case !isOpen(sku.Flash, l.now):
+		case !sku.Flash.isOpen(w.Now):
 			return &Refusal{Code: NotOnSale, SKU: sku.ID, Detail: "This SKU sells only inside its flash window. Order then, with a new token."}
-		case item.PerBuyer != nil && l.allowances[allowanceOf(item, p.buyer)]+item.Quantity > *item.PerBuyer:
+		case item.PerBuyer != nil && w.Allowances[allowanceOf(item, p.Buyer)]+item.Quantity > *item.PerBuyer:
 			return &Refusal{Code: LimitExceeded, SKU: sku.ID, Detail: fmt.Sprintf("The limit is %d a buyer, pending orders included. Order fewer, with a new token.", *item.PerBuyer)}
 		case item.Quantity > sku.Available:
 			sku.exact = true // this stands only if nobody has restocked meanwhile
 			return &Refusal{Code: SoldOut, SKU: sku.ID, Detail: "Too few units are left. Order fewer or later, with a new token."}
 		}
 	}
-	if expected := p.submission.ExpectedTotal; expected != nil && *expected != order.Total {
+	if expected := p.Submission.ExpectedTotal; expected != nil && *expected != order.Total {
 		return &Refusal{Code: PriceChanged, Field: "expected_total", Detail: fmt.Sprintf("The total is now %d. Show it to the buyer, and order with a new token.", order.Total)}
 	}
 	return nil

@@ -1,13 +1,7 @@
 package shop
 
 import (
-	"errors"
 	"fmt"
-
-	"lockstock/internal/platform/batch"
-	"lockstock/internal/platform/database"
-	"lockstock/internal/stock"
-	"lockstock/internal/token"
 )
 
 // Code is the stable name of a reason to refuse.
@@ -16,10 +10,8 @@ type Code string
 // The codes. docs/api.md says what a client does about each.
 const (
 	Invalid             Code = "invalid"
-	Unauthenticated     Code = "unauthenticated"
 	Forbidden           Code = "forbidden"
 	NotFound            Code = "not_found"
-	MethodNotAllowed    Code = "method_not_allowed"
 	SoldOut             Code = "sold_out"
 	NotOnSale           Code = "not_on_sale"
 	LimitExceeded       Code = "limit_exceeded"
@@ -30,7 +22,6 @@ const (
 	AlreadyPaid         Code = "already_paid"
 	OrderCancelled      Code = "order_cancelled"
 	ReferenceUsed       Code = "reference_used"
-	TooLarge            Code = "too_large"
 	IdempotencyMismatch Code = "idempotency_mismatch"
 	AmountMismatch      Code = "amount_mismatch"
 	Internal            Code = "internal"
@@ -50,33 +41,17 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Detail }
 
-// RefusalOf returns what to tell a caller about any error of this package. It reveals nothing of the inside.
-func RefusalOf(err error) *Refusal {
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
-		return refusal
-	}
-	if errors.Is(err, batch.ErrBusy) || database.IsBlocked(err) || database.IsDeadlock(err) {
-		return &Refusal{Code: Busy, Detail: "The shop is too busy. Send the same request again."}
-	}
-	if isOutage(err) {
-		return &Refusal{Code: Unavailable, Detail: "A server that the shop needs is down. Send the same request again."}
-	}
-	return &Refusal{Code: Internal, Detail: "The shop has a fault, and this request may or may not have taken effect. Take no new token, and refund nothing. Report the request_id."}
-}
-
-func isOutage(err error) bool {
-	return database.IsOutage(err) || errors.Is(err, token.ErrUnavailable) || errors.Is(err, stock.ErrLockUnavailable) || errors.Is(err, ErrClockSkew)
-}
-
 // InvalidField refuses a field, with what it must be.
 func InvalidField(field, must string) *Refusal {
 	return &Refusal{Code: Invalid, Field: field, Detail: fmt.Sprintf("%s must %s.", field, must)}
 }
 
-func unknownSKU(sku string) *Refusal {
+// UnknownSKU refuses a SKU that does not exist.
+func UnknownSKU(sku string) *Refusal {
 	return &Refusal{Code: NotFound, SKU: sku, Detail: "There is no such SKU. Check its spelling and case."}
 }
 
-func unknownOrder() *Refusal {
+// UnknownOrder refuses an order that does not exist, or is another buyer's.
+func UnknownOrder() *Refusal {
 	return &Refusal{Code: NotFound, Detail: "There is no such order. Check its number."}
 }

@@ -53,8 +53,8 @@ func wrongLineCount() error {
 	return InvalidField("items", fmt.Sprintf("hold 1 to %d lines, unless from_cart is true", MaxLines))
 }
 
-// checked returns the submission with the lines of each SKU added up, or what is wrong with it.
-func (sub Submission) checked() (Submission, error) {
+// Checked returns the submission with the lines of each SKU added up, or what is wrong with it.
+func (sub Submission) Checked() (Submission, error) {
 	switch {
 	case sub.FromCart && sub.Items != nil:
 		return sub, InvalidField("items", "be left out when from_cart is true")
@@ -62,8 +62,8 @@ func (sub Submission) checked() (Submission, error) {
 		return sub, wrongLineCount()
 	}
 	err := cmp.Or(
-		checkID("token", sub.Token),
-		checkText("receiver.name", sub.Receiver.Name, maxNameChars),
+		CheckID("token", sub.Token),
+		checkText("receiver.name", sub.Receiver.Name, MaxNameChars),
 		checkText("receiver.mobile", sub.Receiver.Mobile, maxMobileChars),
 		checkOptionalText("receiver.address", sub.Receiver.Address, maxAddressChars))
 	if err == nil && sub.ExpectedTotal != nil {
@@ -92,12 +92,12 @@ func addUp(lines []Line) ([]Line, error) {
 }
 
 func (l Line) check(path string) error {
-	return cmp.Or(checkID(path+"sku", l.SKU), checkRange(path+"quantity", l.Quantity, 1, MaxQuantity))
+	return cmp.Or(CheckID(path+"sku", l.SKU), checkRange(path+"quantity", l.Quantity, 1, MaxQuantity))
 }
 
-// hash is the same for two checked submissions that ask for the same thing, in whatever order.
+// Hash is the same for two checked submissions that ask for the same thing, in whatever order.
 // It is stored with the order, so how it is computed must never change.
-func (sub Submission) hash() int64 {
+func (sub Submission) Hash() int64 {
 	text := make([]byte, 0, 256)
 	add := func(word string, number int64) {
 		text = binary.AppendVarint(append(binary.AppendVarint(text, int64(len(word))), word...), number)

@@ -3,32 +3,33 @@ package stock
 import (
 	"context"
 
+	"lockstock/internal/shop"
+
 	"gorm.io/gorm"
 )
 
 // Atomic reads with no lock, and writes if enough units are left, whoever else has written since.
 //
 // Enough units is not all that a decision relies on. The price must be the one that was read,
-// and a move that is [Move.Exact] needs the row untouched.
+// and a move that is [shop.Move.Exact] needs the row untouched.
 type Atomic struct{ DB *gorm.DB }
 
-// Apply implements [Strategy].
-func (s Atomic) Apply(ctx context.Context, skus []string, decide Decide) error {
-	db := s.DB.WithContext(ctx)
-	d, err := readAndDecide(db, selectSKUs, skus, decide)
-	if err != nil {
-		return err
+// Guard implements [Strategy].
+func (s Atomic) Guard(ctx context.Context, skus []string) (*Guard, error) {
+	guard := &Guard{DB: s.DB.WithContext(ctx)}
+	guard.Update = func(tx *gorm.DB, moves Moves) error {
+		return moves.updateIf(tx, gorm.Expr("available >= ? AND reserved >= ? AND terms_version = ? AND ? IN (version, -1)",
+			moves.each(unitsTaken), moves.each(unitsReleased), moves.each(termsRead), moves.each(versionIfExact)))
 	}
-	return d.commit(db, gorm.Expr("available >= ? AND reserved >= ? AND terms_version = ? AND ? IN (version, -1)",
-		d.each(unitsTaken), d.each(unitsReleased), d.each(termsRead), d.each(versionIfExact)))
+	return guard.read(selectSKUs, skus)
 }
 
-func unitsTaken(m Move) int64    { return -m.Available }
-func unitsReleased(m Move) int64 { return -m.Reserved }
-func termsRead(m Move) int64     { return m.Read.TermsVersion }
+func unitsTaken(m shop.Move) int64    { return -m.Available }
+func unitsReleased(m shop.Move) int64 { return -m.Reserved }
+func termsRead(m shop.Move) int64     { return m.Read.TermsVersion }
 
 // versionIfExact is -1 for a move that any version will do for.
-func versionIfExact(m Move) int64 {
+func versionIfExact(m shop.Move) int64 {
 	if m.Exact {
 		return m.Read.Version
 	}

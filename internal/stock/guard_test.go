@@ -4,9 +4,8 @@ import (
 	"errors"
 	"testing"
 
-	"gorm.io/gorm"
-
 	"lockstock/internal/platform/database"
+	"lockstock/internal/shop"
 	"lockstock/internal/stock"
 	"lockstock/test/support/testenv"
 )
@@ -40,21 +39,21 @@ func TestWhatEachGuardLetsThrough(t *testing.T) {
 				"optimistic passes an untouched row": {optimistic, nothing, false, nil},
 			} {
 				testenv.Must(t, s.DB.Exec("DELETE FROM {skus}").Error)
-				testenv.Must(t, s.DB.Create([]stock.SKU{{ID: "a", Available: 5, Version: 3}, {ID: "b", Available: 5, Reserved: 3, Version: 8}}).Error)
-				saved := false
-				err := test.strategy.Apply(t.Context(), []string{"a", "b"}, func(_ *gorm.DB, read stock.Reading) (stock.Plan, error) {
-					return stock.Plan{
-						Moves: []stock.Move{
-							{Read: read.SKUs["a"], Available: -1, Reserved: 1},
-							{Read: read.SKUs["b"], Available: -2, Reserved: -1, Sold: 3, Exact: test.exact},
-						},
-						Save: func(*gorm.DB) error { saved = true; return nil },
-					}, s.DB.Exec("UPDATE {skus} SET " + test.meanwhile + " WHERE sku = 'b'").Error
+				testenv.Must(t, s.DB.Exec("INSERT INTO {skus} VALUES ('a', '', 0, TRUE, NULL, 5, 0, 0, 3, 0), ('b', '', 0, TRUE, NULL, 5, 3, 0, 8, 0)").Error)
+				guard, err := test.strategy.Guard(t.Context(), []string{"a", "b"})
+				testenv.Must(t, errors.Join(err, s.DB.Exec("UPDATE {skus} SET "+test.meanwhile+" WHERE sku = 'b'").Error))
+				err = guard.Deduct([]shop.Move{
+					{Read: guard.SKUs[0], Available: -1, Reserved: 1},
+					{Read: guard.SKUs[1], Available: -2, Reserved: -1, Sold: 3, Exact: test.exact},
 				})
+				if err == nil {
+					err = guard.Commit()
+				}
+				err = guard.Release(err)
 				var moved int64
 				testenv.Must(t, s.DB.Raw("SELECT SUM(sold) + SUM(CASE sku WHEN 'a' THEN reserved ELSE 0 END) FROM {skus}").Scan(&moved).Error)
-				if committed := test.want == nil; !errors.Is(err, test.want) || saved != committed || moved != map[bool]int64{true: 4}[committed] {
-					t.Errorf("%s: got %v, saved %v, %d units moved", name, err, saved, moved)
+				if committed := test.want == nil; !errors.Is(err, test.want) || moved != map[bool]int64{true: 4}[committed] {
+					t.Errorf("%s: got %v, %d units moved", name, err, moved)
 				}
 			}
 		})

@@ -11,6 +11,7 @@ import (
 	"lockstock/internal/metrics"
 	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/lock"
+	"lockstock/internal/store"
 )
 
 // lockWait matches how long the database waits for a row.
@@ -31,18 +32,25 @@ type Locked struct {
 // ErrLockUnavailable means that the locks' server is out of reach or out of order.
 var ErrLockUnavailable = errors.New("cannot take the lock")
 
-// WithRowLocks returns a strategy that queues for the rows, and so cannot lose to other writers.
-// It keeps the distributed locks of a strategy that has them: their holder may have paused the SKU.
-func WithRowLocks(strategy Strategy, db *gorm.DB) Strategy {
-	if locked, ok := strategy.(Locked); ok {
-		locked.lockRows = true
-		return locked
+// Guard implements [Strategy].
+func (s Locked) Guard(ctx context.Context, skus []string) (*Guard, error) {
+	held, err := s.lock(ctx, skus)
+	if err != nil {
+		return nil, err
 	}
-	return Pessimistic{DB: db}
+	var inside Strategy = Optimistic{s.DB}
+	if s.lockRows {
+		inside = Pessimistic{s.DB}
+	}
+	guard, err := inside.Guard(held.Context(), skus)
+	if err != nil {
+		return nil, s.unlock(held, err)
+	}
+	guard.unlock = func(err error) error { return s.unlock(held, err) } // after COMMIT
+	return guard, nil
 }
 
-// Apply implements [Strategy].
-func (s Locked) Apply(ctx context.Context, skus []string, decide Decide) error {
+func (s Locked) lock(ctx context.Context, skus []string) (*lock.Held, error) {
 	names := make([]string, len(skus))
 	for i, sku := range skus {
 		names[i] = "sku:" + sku
@@ -50,30 +58,23 @@ func (s Locked) Apply(ctx context.Context, skus []string, decide Decide) error {
 	asked := time.Now()
 	held, err := s.Locker.LockWithin(ctx, lockWait, names...)
 	s.Metrics.LockWaitSeconds.Observe(time.Since(asked).Seconds())
-	if database.IsRejected(err) { // a lock row's error speaks for itself
-		return err
-	} else if err != nil {
-		return fmt.Errorf("%w: %w", ErrLockUnavailable, err)
+	if err != nil && !database.IsRejected(err) { // a lock row's error speaks for itself
+		return nil, fmt.Errorf("%w: %w", ErrLockUnavailable, err)
 	}
-	defer s.unlock(held)
+	return held, err
+}
 
-	var inner Strategy = Optimistic{s.DB}
-	if s.lockRows {
-		inner = Pessimistic{s.DB}
-	}
-	err = inner.Apply(held.Context(), skus, decide)
+// unlock takes the attempt's error. Its own failure cannot undo a commit, so that is only counted:
+// a lock left behind ends with its lease.
+func (s Locked) unlock(held *lock.Held, err error) error {
 	switch {
 	case errors.Is(err, ErrStale):
 		s.Metrics.FenceRejections.Inc()
 	case err != nil && !errors.Is(err, database.ErrCommitUnknown) && errors.Is(context.Cause(held.Context()), lock.ErrLost):
-		return ErrConflict // the loss cut the attempt short
+		err = store.ErrConflict // the loss cut the attempt short
 	}
-	return err
-}
-
-// unlock cannot undo a commit, so its failure is only counted. A lock left behind ends with its lease.
-func (s Locked) unlock(held *lock.Held) {
 	if errors.Is(held.Unlock(), lock.ErrLost) {
 		s.Metrics.LocksLost.Inc()
 	}
+	return err
 }

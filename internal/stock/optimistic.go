@@ -3,18 +3,21 @@ package stock
 import (
 	"context"
 
+	"lockstock/internal/shop"
+
 	"gorm.io/gorm"
 )
 
 // Optimistic reads with no lock, and writes only if nobody else has written since.
 type Optimistic struct{ DB *gorm.DB }
 
-// Apply implements [Strategy].
-func (s Optimistic) Apply(ctx context.Context, skus []string, decide Decide) error {
-	db := s.DB.WithContext(ctx)
-	d, err := readAndDecide(db, selectSKUs, skus, decide)
-	if err != nil {
-		return err
+// Guard implements [Strategy].
+func (s Optimistic) Guard(ctx context.Context, skus []string) (*Guard, error) {
+	guard := &Guard{DB: s.DB.WithContext(ctx)}
+	guard.Update = func(tx *gorm.DB, moves Moves) error {
+		return moves.updateIf(tx, gorm.Expr("version = ?", moves.each(versionRead)))
 	}
-	return d.commit(db, gorm.Expr("version = ?", d.each(versionRead)))
+	return guard.read(selectSKUs, skus)
 }
+
+func versionRead(m shop.Move) int64 { return m.Read.Version }

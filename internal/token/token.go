@@ -15,11 +15,12 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"lockstock/internal/platform/batch"
+	"lockstock/internal/shop"
 )
 
 const (
 	// Lifetime is how long an unspent token is good for.
-	Lifetime = 30 * time.Minute
+	Lifetime = shop.TokenLife
 	// MaxUnspent is how many tokens one buyer can hold.
 	MaxUnspent = 1000
 	// markerLife is how long a spent token counts as in use.

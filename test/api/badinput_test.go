@@ -236,7 +236,7 @@ func TestEachLimitHoldsAtItsEdge(t *testing.T) {
 		}
 
 		for _, sku := range skus[:199] {
-			testenv.Must(t, s.App.Shop.PutCartLine(t.Context(), "bob", sku, shop.Pick{Quantity: 1}))
+			testenv.Must(t, s.App.Service.PutCartLine(t.Context(), shop.Caller{Name: "bob"}, sku, shop.CartLineInput{Quantity: 1}))
 		}
 		put := func(sku string) apptest.Answer {
 			return s.Buyer("bob").Do("PUT", "/v1/cart/items/"+sku, `{"quantity":2}`)

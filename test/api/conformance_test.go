@@ -142,7 +142,7 @@ func TestTheDocumentIsValidAndHasEveryRoute(t *testing.T) {
 func TestEveryCodeIsDocumented(t *testing.T) {
 	document, manual := open(t, apptest.Embedded(t)).spec.document, readFile(t, "docs/api.md")
 	var codes []any
-	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(readFile(t, "internal/shop/refusal.go"), -1) {
+	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(readFile(t, "internal/shop/refusal.go")+readFile(t, "internal/api/answer.go"), -1) {
 		code := match[1]
 		codes = append(codes, code)
 		if example := document.Components.Examples[code]; example == nil {

@@ -8,18 +8,18 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"lockstock/internal/auth"
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 )
 
 // fuzzShop returns a way to call a healthy shop, which must neither fail nor answer with anything but JSON.
 // A panic shows as a 503.
-func fuzzShop(f *testing.F) func(t *testing.T, role auth.Role, method, path, query, body string) (status int) {
+func fuzzShop(f *testing.F) func(t *testing.T, role shop.Role, method, path, query, body string) (status int) {
 	instance := apptest.NewShop(f, apptest.Embedded(f)).Start()
 	instance.Stock("mug", 100)
 	placed := instance.Buyer("alice").Checkout(apptest.Units(1, "mug")).Want("201").Order()
-	bearers := map[auth.Role]string{auth.Buyer: instance.Buyer("alice").Bearer, auth.Admin: instance.Admin().Bearer}
-	return func(t *testing.T, role auth.Role, method, path, query, body string) int {
+	bearers := map[shop.Role]string{shop.Buyer: instance.Buyer("alice").Bearer, shop.Admin: instance.Admin().Bearer}
+	return func(t *testing.T, role shop.Role, method, path, query, body string) int {
 		fill := strings.NewReplacer("ORDER", placed.No).Replace
 		request, answer := httptest.NewRequest(method, fill(path), strings.NewReader(fill(body))), httptest.NewRecorder()
 		request.URL.RawQuery = query
@@ -34,15 +34,15 @@ func fuzzShop(f *testing.F) func(t *testing.T, role auth.Role, method, path, que
 
 func FuzzBodies(f *testing.F) {
 	routes := []struct {
-		role               auth.Role
+		role               shop.Role
 		method, path, seed string
 	}{
-		{auth.Buyer, "POST", "/v1/orders", order("ORDER", oneMugItems, receiver, `"expected_total":100`, `"from_cart":false`)},
-		{auth.Buyer, "PUT", "/v1/cart/items/mug", `{"quantity":2,"checked":false}`},
-		{auth.Admin, "PUT", "/v1/skus/jug", `{"name":"Jug","price":1,"on_sale":true,` + apptest.OpenFlash(`"per_buyer":1`, `"order_timeout":"1m"`) + `}`},
-		{auth.Admin, "PATCH", "/v1/skus/mug", `{"name":"\u00e9","on_sale":null,` + apptest.OpenFlash(`"per_buyer":null`) + `}`},
-		{auth.Admin, "POST", "/v1/skus/mug/adjustments", `{"id":"a","delta":-1,"reason":"broken"}`},
-		{auth.Admin, "POST", "/v1/orders/ORDER/payment", `{"reference":"r","amount":100}`},
+		{shop.Buyer, "POST", "/v1/orders", order("ORDER", oneMugItems, receiver, `"expected_total":100`, `"from_cart":false`)},
+		{shop.Buyer, "PUT", "/v1/cart/items/mug", `{"quantity":2,"checked":false}`},
+		{shop.Admin, "PUT", "/v1/skus/jug", `{"name":"Jug","price":1,"on_sale":true,` + apptest.OpenFlash(`"per_buyer":1`, `"order_timeout":"1m"`) + `}`},
+		{shop.Admin, "PATCH", "/v1/skus/mug", `{"name":"\u00e9","on_sale":null,` + apptest.OpenFlash(`"per_buyer":null`) + `}`},
+		{shop.Admin, "POST", "/v1/skus/mug/adjustments", `{"id":"a","delta":-1,"reason":"broken"}`},
+		{shop.Admin, "POST", "/v1/orders/ORDER/payment", `{"reference":"r","amount":100}`},
 	}
 	for i, route := range routes {
 		f.Add(uint8(i), route.seed)
@@ -67,7 +67,7 @@ func FuzzQueriesAndCursors(f *testing.F) {
 	f.Fuzz(func(t *testing.T, query, position string) {
 		query += "&cursor=" + base64.RawURLEncoding.EncodeToString([]byte(position))
 		for _, path := range []string{"/v1/skus", "/v1/orders", "/v1/skus/mug/adjustments", "/v1/refused-payments"} {
-			if status := call(t, auth.Admin, "GET", path, query, ""); status != 200 && status != 400 {
+			if status := call(t, shop.Admin, "GET", path, query, ""); status != 200 && status != 400 {
 				t.Errorf("%s gets %d", path, status)
 			}
 		}

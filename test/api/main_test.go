@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"lockstock/internal/app"
-	"lockstock/internal/auth"
 	"lockstock/internal/config"
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -33,7 +33,7 @@ func open(t *testing.T, settings config.Settings, changes ...func(*app.Options))
 	s.Instance = s.shop.Start(changes...)
 	s.spec = conform(t, s.Site)
 	s.HTTP = &http.Client{Transport: s.spec, Timeout: s.HTTP.Timeout}
-	s.admin, s.psp, s.alice = s.Admin(), s.As("psp", auth.Payments), s.Buyer("alice")
+	s.admin, s.psp, s.alice = s.Admin(), s.As("psp", shop.Payments), s.Buyer("alice")
 	return s
 }
 

@@ -176,7 +176,7 @@ func TestNeitherARefusalNorTheLogLeaks(t *testing.T) {
 			apptest.Client{Site: s.Site, Bearer: s.alice.Bearer + "x"}.Do("GET", "/v1/cart", "").Want("unauthenticated"),
 		}
 		// From here on, the database fails every statement about orders.
-		testenv.Must(t, s.App.Database.DB.Exec("ALTER TABLE {orders} RENAME TO {orders_away}").Error)
+		testenv.Must(t, s.App.Database.DB.Exec("ALTER TABLE {orders} RENAME TO {orders}_away").Error)
 		answers = append(answers,
 			s.alice.Do("POST", "/v1/orders", order(s.alice.Token(), oneMugItems, private)).Want("internal"),
 			s.alice.Do("GET", "/v1/orders/"+token, "").Want("internal"),
@@ -184,7 +184,7 @@ func TestNeitherARefusalNorTheLogLeaks(t *testing.T) {
 		s.Stop()
 
 		leak := `Private|7654321|SELECT |INSERT |` + s.Secret + "|" + regexp.QuoteMeta(s.alice.Bearer)
-		if found := regexp.MustCompile(leak).FindString(log.text.String()); found != "" || !strings.Contains(log.text.String(), `"code":"unavailable","error":`) {
+		if found := regexp.MustCompile(leak).FindString(log.text.String()); found != "" || !strings.Contains(log.text.String(), `"code":"internal","error":`) {
 			t.Errorf("the log shows %q, or lacks the cause:\n%s", found, &log.text)
 		}
 		for _, a := range answers {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -78,7 +79,7 @@ func TestEveryRefusalHappensAsDocumented(t *testing.T) {
 	})
 
 	for range 999 {
-		_, err := s.App.Shop.IssueToken("hoarder")
+		_, err := s.App.Service.IssueToken(t.Context(), shop.Caller{Name: "hoarder"})
 		testenv.Must(t, err)
 	}
 	s.Buyer("hoarder").Do("POST", "/v1/order-tokens", "").Want("201")

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"lockstock/internal/auth"
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 )
 
@@ -43,14 +43,14 @@ func TestAnAdjustmentIsAppliedOnce(t *testing.T) {
 		const path, delivery = "/v1/skus/mug/adjustments", `{"id":"d1","delta":5,"reason":"delivery"}`
 		const applied = `{"sku":"mug","id":"d1","delta":5,"reason":"delivery","created_by":"admin","created_at":"T"}`
 		wantBody(t, s.admin.Do("POST", path, delivery), 201, applied)
-		wantBody(t, s.As("olga", auth.Admin).Do("POST", path, delivery), 200, applied)
+		wantBody(t, s.As("olga", shop.Admin).Do("POST", path, delivery), 200, applied)
 		wantRefusal(t, s.admin.Do("POST", path, `{"id":"d1","delta":6,"reason":"delivery"}`), 422, "idempotency_mismatch", "id")
 		wantRefusal(t, s.admin.Do("POST", path, `{"id":"d1","delta":5}`), 422, "idempotency_mismatch", "id")
 		s.admin.Do("POST", "/v1/skus/jug/adjustments", delivery).Want("201")
 
 		s.alice.Checkout(apptest.Units(2, "mug")).Want("201")
 		wantRefusal(t, s.admin.Do("POST", path, `{"id":"d2","delta":-4}`), 409, "sold_out", "delta")
-		s.As("olga", auth.Admin).Do("POST", path, `{"id":"d2","delta":-3}`).Want("201")
+		s.As("olga", shop.Admin).Do("POST", path, `{"id":"d2","delta":-3}`).Want("201")
 		s.admin.Do("POST", path, `{"id":"d2","delta":-3}`).Want("200")
 		s.WantStock("mug", 0, 2, 0)
 		wantBody(t, s.admin.Do("GET", path, ""), 200,
@@ -128,7 +128,7 @@ func TestOddTextStaysAsItWasSent(t *testing.T) {
 				made = "200"
 			}
 			s.admin.Do("PUT", path, `{"price":5,"name":`+text+`,`+apptest.OpenFlash(`"per_buyer":1`)+`}`).Want(made)
-			wantBody(t, s.As(odd, auth.Admin).Do("POST", path+"/adjustments", `{"delta":1,"id":`+text+`,"reason":`+text+`}`), 201,
+			wantBody(t, s.As(odd, shop.Admin).Do("POST", path+"/adjustments", `{"delta":1,"id":`+text+`,"reason":`+text+`}`), 201,
 				`{"sku":%[1]s,"id":%[1]s,"delta":1,"reason":%[1]s,"created_by":%[1]s,"created_at":"T"}`, text)
 			buyer.Do("PUT", "/v1/cart/items/"+url.PathEscape(odd), `{"quantity":1}`).Want("200")
 			token := buyer.Token()

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"lockstock/internal/auth"
 	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 )
@@ -97,7 +96,7 @@ func (c customer) visit() {
 		return
 	case kind == 1:
 		fromCart = true
-		c.insist(auth.Buyer, "PUT", "/v1/cart/items/"+lines[0].SKU, fmt.Sprintf(`{"quantity":%d}`, quantity), "200")
+		c.insist(shop.Buyer, "PUT", "/v1/cart/items/"+lines[0].SKU, fmt.Sprintf(`{"quantity":%d}`, quantity), "200")
 	case kind == 2:
 		c.name, lines = fmt.Sprint("fan-", c.dice.IntN(40)), []shop.Line{apptest.Units(1+quantity%perBuyer, limited)}
 	case kind < 7:
@@ -131,7 +130,7 @@ func (c customer) visit() {
 }
 
 func (c customer) takeToken(lines []shop.Line) string {
-	answer, ok := c.insist(auth.Buyer, "POST", "/v1/order-tokens", "", "201")
+	answer, ok := c.insist(shop.Buyer, "POST", "/v1/order-tokens", "", "201")
 	if !ok {
 		return ""
 	}
@@ -139,31 +138,31 @@ func (c customer) takeToken(lines []shop.Line) string {
 }
 
 func (c customer) submit(token, body string) (shop.Order, bool) {
-	answer, _ := c.insist(auth.Buyer, "POST", "/v1/orders", body, "201", "200", "sold_out", "limit_exceeded", "token_invalid")
+	answer, _ := c.insist(shop.Buyer, "POST", "/v1/orders", body, "201", "200", "sold_out", "limit_exceeded", "token_invalid")
 	return c.journal.noteSubmission(token, answer)
 }
 
 func (c customer) pay(order shop.Order) {
 	body := fmt.Sprintf(`{"reference":"ref-%s","amount":%d}`, order.No, order.Total)
-	answer, _ := c.insist(auth.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled")
+	answer, _ := c.insist(shop.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled")
 	c.journal.noteClosing(order, answer)
 }
 
 func (c customer) cancel(order shop.Order) {
-	answer, _ := c.insist(auth.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid")
+	answer, _ := c.insist(shop.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid")
 	c.journal.noteClosing(order, answer)
 }
 
 func (c customer) restock(sku string, units int64) {
 	body := fmt.Sprintf(`{"id":"restock-%d","delta":%d}`, c.visits.Add(1), units)
-	if _, ok := c.insist(auth.Admin, "POST", apptest.SKUPath(sku)+"/adjustments", body, "201", "200"); ok {
+	if _, ok := c.insist(shop.Admin, "POST", apptest.SKUPath(sku)+"/adjustments", body, "201", "200"); ok {
 		c.journal.addStock(sku, units)
 	}
 }
 
 // insist follows the retry rule, at either instance, and with a patience that is often less than the shop's.
 // It reports whether the final answer was one of those allowed.
-func (c customer) insist(role auth.Role, method, path, body string, allowed ...string) (apptest.Answer, bool) {
+func (c customer) insist(role shop.Role, method, path, body string, allowed ...string) (apptest.Answer, bool) {
 	for deadline := time.Now().Add(giveUpAfter); c.ctx.Err() == nil; sleep(c.ctx, retryPause) {
 		patience := []time.Duration{500 * time.Millisecond, time.Second, 5 * time.Second}[c.dice.IntN(3)]
 		answer, final := try(c.ctx, c.instances[c.dice.IntN(2)].site().As(c.name, role), patience, method, path, body)

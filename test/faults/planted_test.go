@@ -32,12 +32,12 @@ func plantedBugs() []plantedBug {
 	return []plantedBug{
 		{
 			name: "failed-commit-taken-for-success", file: "platform/database/transaction.go",
-			sound: "if err != nil && committing {", mistaken: "if committing { return nil }; if false {",
+			sound: "tx.Commit().Error; err != nil {", mistaken: "tx.Commit().Error; err != nil && false {",
 			fault: "cut-before-commit", breaks: ordersStored,
 		},
 		{
-			name: "no-void-row", file: "shop/replay.go",
-			sound: "order, found, err = s.giveUp(ctx, sub.Token)", mistaken: "return Order{}, tokenInvalid()",
+			name: "no-tombstone", file: "service/replay.go",
+			sound: "order, found, err = s.writeTombstone(ctx, sub.Token)", mistaken: "return shop.Order{}, shop.InvalidToken()",
 			fault: "flush-redis", breaks: refusalsFinal,
 		},
 		{
@@ -46,12 +46,12 @@ func plantedBugs() []plantedBug {
 			fault: "restore-redis", breaks: refusalsFinal,
 		},
 		{
-			name: "stock-commits-before-its-order", file: "stock/write.go",
-			sound: "return d.Save(tx)", mistaken: `tx.Exec("COMMIT"); tx.Exec("START TRANSACTION"); return d.Save(tx)`,
+			name: "stock-commits-before-its-order", file: "service/commit.go",
+			sound: "// Step 4: store", mistaken: `guard.DB.Exec("COMMIT"); guard.DB.Exec("START TRANSACTION") //`,
 			fault: "cut-before-commit", breaks: unitsKept,
 		},
 		{
-			name: "sweep-finds-nothing", file: "shop/sweep.go",
+			name: "sweep-finds-nothing", file: "service/sweep.go",
 			sound: "s.expireOverdue(ctx, began)", mistaken: "s.expireOverdue(ctx, 0)",
 			fault: "wipe-rabbitmq", breaks: cancelsOnTime,
 		},

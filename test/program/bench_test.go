@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"lockstock/internal/shop"
-	"lockstock/internal/stock"
 	"lockstock/internal/teach/bench"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
@@ -56,7 +55,7 @@ func TestBenchVisitsARunningServerAndTidiesUp(t *testing.T) {
 			t.Errorf("got %+v", result)
 		}
 	}
-	for _, sku := range apptest.Decode[shop.Page[stock.SKU]](demo.Admin().Do("GET", "/v1/skus", "")).Items {
+	for _, sku := range apptest.Decode[shop.Page[shop.SKU]](demo.Admin().Do("GET", "/v1/skus", "")).Items {
 		if sku.Reserved != 0 || sku.OnSale == strings.HasPrefix(sku.ID, "bench-") {
 			t.Errorf("it left %+v", sku)
 		}

@@ -127,7 +127,7 @@ func TestSIGTERMFinishesTheOrderInFlight(t *testing.T) {
 
 	d.MustBalance()
 	testenv.Must(t, db.DB.Exec("UPDATE {skus} SET sold = 7").Error)
-	if result := d.Run("audit"); result.Status != 1 || !strings.Contains(result.Stdout, `invariant 2, "a": sold is 7`) {
+	if result := d.Run("audit"); result.Status != 1 || !strings.Contains(result.Stdout, `invariant 2 (the stock counts agree with the orders), "a": sold is 7`) {
 		t.Errorf("the audit of a broken shop gave %+v", result)
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"lockstock/internal/auth"
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -44,7 +44,7 @@ func TestRecord(t *testing.T) {
 
 // fill leaves a row of every kind, and returns the exchanges that show them.
 func fill(t *testing.T, i instance) []byte {
-	alice, admin := i.Buyer("alice"), auth.Caller{Name: "admin", Role: auth.Admin}
+	alice, admin := i.Buyer("alice"), shop.Caller{Name: "admin", Role: shop.Admin}
 	i.Stock("mug", 10)
 	i.Stock("flash", 5, apptest.OpenFlash(`"per_buyer":2`, `"order_timeout":"15m"`))
 	i.Admin().Do("PATCH", "/v1/skus/mug", `{"name":"搪瓷杯 \"☕\""}`).Want("200")
@@ -65,8 +65,8 @@ func fill(t *testing.T, i instance) []byte {
 	testenv.Must(t, i.Database.DB.Exec("UPDATE {outbox} SET due_at_ms = created_at_ms, body = JSON_REPLACE(body, '$.due_at', '2020-01-01T00:00:00Z')").Error)
 
 	exchanges := []exchange{
-		{Caller: auth.Caller{Name: "alice"}, Method: "POST", Path: "/v1/orders", Body: submission},
-		{Caller: auth.Caller{Name: "alice"}, Method: "GET", Path: "/v1/cart"},
+		{Caller: shop.Caller{Name: "alice"}, Method: "POST", Path: "/v1/orders", Body: submission},
+		{Caller: shop.Caller{Name: "alice"}, Method: "GET", Path: "/v1/cart"},
 	}
 	for _, path := range []string{"/v1/skus", "/v1/skus/mug/adjustments", "/v1/orders", "/v1/refused-payments"} {
 		exchanges = append(exchanges, exchange{Caller: admin, Method: "GET", Path: path})

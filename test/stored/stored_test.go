@@ -17,7 +17,6 @@ import (
 
 	"lockstock/internal/app"
 	"lockstock/internal/audit"
-	"lockstock/internal/auth"
 	"lockstock/internal/config"
 	"lockstock/internal/platform/database"
 	"lockstock/internal/shop"
@@ -27,7 +26,7 @@ import (
 
 // An exchange is a request that changes nothing, and its answer.
 type exchange struct {
-	Caller       auth.Caller
+	Caller       shop.Caller
 	Method, Path string
 	Body         string `json:",omitempty"`
 	Answer       json.RawMessage

@@ -2,12 +2,14 @@
 //
 // Other packages write their SQL once, with names in braces that are filled in on the way out:
 //
-//	{orders}       a table, with its prefix
+//	{orders}       a table that a migration declares, with its prefix
 //	{now_ms}       the database's clock, in Unix milliseconds
 //	{version}      the database's version
 //	{for_update}   lock the rows that are read; {skip_locked} also passes over those locked by others
 //	{by_key}       after a table: reach rows by primary key, and so lock no others
 //	{then_join}    a join that keeps the written order of its tables
+//
+// Any other name in braces is an error.
 //
 // Every session runs at READ COMMITTED and waits a second at most for a lock. MySQL ends a session that
 // falls silent, so a frozen process cannot keep its row locks. A COMMIT that fails is [ErrCommitUnknown].
@@ -19,7 +21,6 @@ import (
 	"crypto/x509"
 	"database/sql"
 	"errors"
-	"fmt"
 
 	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
@@ -55,7 +56,6 @@ type Pools struct {
 type dialect struct {
 	name     string // also its folder of migrations
 	phrases  map[string]string
-	useIndex string // a format, given the index's name
 	snapshot sql.TxOptions
 	goose    goose.Dialect
 	gorm     func(gorm.ConnPool) gorm.Dialector
@@ -93,7 +93,15 @@ func (s *Pools) adopt(db *sql.DB) (*gorm.DB, error) {
 func (s *Pools) Name() string { return s.dialect.name }
 
 // UseIndex is written after a table, and makes a query use that index whatever the statistics say.
-func (s *Pools) UseIndex(name string) string { return fmt.Sprintf(s.dialect.useIndex, name) }
+func UseIndex(db *gorm.DB, name string) string {
+	if db.Name() == "sqlite" {
+		return "INDEXED BY {" + name + "}"
+	}
+	return "FORCE INDEX (" + name + ")"
+}
+
+// Prefixed returns the name of a table, index or constraint that no migration declares.
+func (s *Pools) Prefixed(name string) string { return s.options.TablePrefix + name }
 
 // Close closes every connection.
 func (s *Pools) Close() error {

@@ -124,3 +124,19 @@ func TestADeleteDoesNotWaitForOtherRows(t *testing.T) {
 		}
 	}
 }
+
+func TestAMistypedNameInBracesIsAnErrorAndNoTable(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, s *database.Pools, _ database.Options) {
+		var n int
+		for name, err := range map[string]error{
+			"for_updat": s.DB.Raw("SELECT price FROM {skus} {for_updat}").Scan(&n).Error, // it would be an alias, and lock nothing
+			"ordres":    s.DB.Exec("CREATE TABLE {ordres} (n INT)").Error,
+			"sku":       s.DB.Raw("SELECT COUNT(*) FROM {sku}").Row().Scan(&n),
+			"now_ms":    s.DB.Raw("SELECT {now_ms").Scan(&n).Error,
+		} {
+			if err == nil || !strings.Contains(err.Error(), "{"+name+"}") {
+				t.Errorf("%s gives %v", name, err)
+			}
+		}
+	})
+}

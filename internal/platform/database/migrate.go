@@ -95,8 +95,12 @@ func (s *Pools) migrations() (*goose.Provider, error) {
 		if err != nil {
 			return nil, err
 		}
-		expanded[path.Base(name)] = &fstest.MapFile{Data: []byte(s.expand(string(text)))}
+		statements, err := s.expand(string(text))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		expanded[path.Base(name)] = &fstest.MapFile{Data: []byte(statements)}
 	}
 	return goose.NewProvider(s.dialect.goose, s.pools[0], expanded,
-		goose.WithTableName(s.expand("{migrations}")), goose.WithDisableGlobalRegistry(true))
+		goose.WithTableName(s.Prefixed("migrations")), goose.WithDisableGlobalRegistry(true))
 }

@@ -41,7 +41,6 @@ func mysqlDialect() dialect {
 			"then_join":   "STRAIGHT_JOIN",
 			"table_names": "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE()",
 		},
-		useIndex: "FORCE INDEX (%s)",
 		snapshot: sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 		goose:    goose.DialectMySQL,
 		gorm: func(pool gorm.ConnPool) gorm.Dialector {

@@ -3,7 +3,7 @@ package database
 import (
 	"context"
 	"database/sql"
-	"strings"
+	"database/sql/driver"
 
 	"gorm.io/gorm"
 )
@@ -27,46 +27,46 @@ func (p sqlPool) BeginTx(ctx context.Context, options *sql.TxOptions) (gorm.Conn
 	return p.DB.BeginTx(ctx, options)
 }
 
-// expand fills in the names in braces. Values travel apart from the SQL, so users' text is never expanded.
-func (s *Pools) expand(query string) string {
-	var expanded strings.Builder
-	expanded.Grow(len(query) + 64)
-	for {
-		before, rest, _ := strings.Cut(query, "{")
-		expanded.WriteString(before)
-		name, after, found := strings.Cut(rest, "}")
-		if !found {
-			return expanded.String()
-		}
-		phrase, known := s.dialect.phrases[name]
-		if !known {
-			phrase = s.options.TablePrefix + name
-		}
-		expanded.WriteString(phrase)
-		query = after
-	}
-}
-
 type expander struct {
 	next   gorm.ConnPool
-	expand func(string) string
+	expand func(string) (string, error)
 }
 
 func (e expander) PrepareContext(ctx context.Context, query string) (*sql.Stmt, error) {
-	return e.next.PrepareContext(ctx, e.expand(query))
+	query, err := e.expand(query)
+	if err != nil {
+		return nil, err
+	}
+	return e.next.PrepareContext(ctx, query)
 }
 
 func (e expander) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	return e.next.ExecContext(ctx, e.expand(query), args...)
+	query, err := e.expand(query)
+	if err != nil {
+		return nil, err
+	}
+	return e.next.ExecContext(ctx, query, args...)
 }
 
 func (e expander) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return e.next.QueryContext(ctx, e.expand(query), args...)
+	query, err := e.expand(query)
+	if err != nil {
+		return nil, err
+	}
+	return e.next.QueryContext(ctx, query, args...)
 }
 
 func (e expander) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
-	return e.next.QueryRowContext(ctx, e.expand(query), args...)
+	query, err := e.expand(query)
+	if err != nil { // only database/sql can put an error into a Row
+		return e.next.QueryRowContext(ctx, "SELECT ?", failingValue{err})
+	}
+	return e.next.QueryRowContext(ctx, query, args...)
 }
+
+type failingValue struct{ err error }
+
+func (v failingValue) Value() (driver.Value, error) { return nil, v.err }
 
 type expandingPool struct {
 	expander

@@ -29,7 +29,6 @@ func sqliteDialect() dialect {
 			"then_join":   "CROSS JOIN",
 			"table_names": "SELECT name FROM sqlite_schema WHERE type = 'table'",
 		},
-		useIndex: "INDEXED BY {%s}",
 		snapshot: sql.TxOptions{ReadOnly: true},
 		goose:    goose.DialectSQLite3,
 		gorm:     func(pool gorm.ConnPool) gorm.Dialector { return sqlite.New(sqlite.Config{Conn: pool}) },

@@ -10,16 +10,29 @@ import (
 // Transaction commits what work wrote, or rolls it back if work fails.
 // After any error but [ErrCommitUnknown], nothing was stored.
 func Transaction(db *gorm.DB, work func(tx *gorm.DB) error) error {
+	tx := db.Begin()
+	if tx.Error != nil {
+		return tx.Error
+	}
 	committing := false
-	err := db.Transaction(func(tx *gorm.DB) error {
-		err := work(tx)
-		committing = err == nil
+	defer func() {
+		if !committing {
+			tx.Rollback()
+		}
+	}()
+	if err := work(tx); err != nil {
 		return err
-	})
-	if err != nil && committing {
+	}
+	committing = true
+	return Commit(tx)
+}
+
+// Commit returns [ErrCommitUnknown] for any failure.
+func Commit(tx *gorm.DB) error {
+	if err := tx.Commit().Error; err != nil {
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
 	}
-	return err
+	return nil
 }
 
 // Snapshot lets read see the whole database as of one moment, and blocks no writer.

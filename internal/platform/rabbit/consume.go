@@ -16,7 +16,7 @@ const (
 	retryPause = time.Second
 )
 
-// ErrMalformed is a [Handler]'s word for a message that will never make sense. It is parked.
+// ErrMalformed is a [Handler]'s word for a message that will never make sense. It goes to the dead-letter queue.
 var ErrMalformed = errors.New("malformed message")
 
 // Handler does a message's work, or says how long it is until that is due. A message can arrive twice.
@@ -34,7 +34,7 @@ func (b *Broker) consume(ctx context.Context, channel *amqp.Channel, handle Hand
 	for range consumers {
 		working.Go(func() {
 			for delivery := range deliveries {
-				// Kept in hand, not sent back: each redelivery would count towards parking it.
+				// Kept, not sent back: each redelivery would count towards its delivery limit.
 				for ctx.Err() == nil && b.settle(ctx, delivery, handle) != nil {
 					sleep(ctx, retryPause)
 				}

@@ -15,7 +15,7 @@ import (
 	"lockstock/test/support/testenv"
 )
 
-func TestAWaitTakesTheLongestRungThatFits(t *testing.T) {
+func TestAWaitTakesTheLongestDelayThatFits(t *testing.T) {
 	for wait, want := range map[time.Duration]string{
 		-time.Hour: "n.work", 0: "n.work", time.Millisecond: "n.delay.250ms", 499 * time.Millisecond: "n.delay.250ms",
 		500 * time.Millisecond: "n.delay.500ms", time.Minute: "n.delay.32000ms", 168 * time.Hour: "n.delay.1024000ms",
@@ -79,7 +79,7 @@ func TestAQueueThatWasDeletedLosesNoWorkAndComesBack(t *testing.T) {
 		handled.Store(true)
 		return 0, nil
 	})
-	work := Message{Wait: shortestRung, Body: []byte("work")}
+	work := Message{Wait: shortestDelay, Body: []byte("work")}
 	_, err := channelOf(t, b).QueueDelete(b.names.delay(work.Wait), false, false, false)
 	testenv.Must(t, err)
 	if b.Publish(t.Context(), work) == nil {

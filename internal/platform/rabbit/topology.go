@@ -8,22 +8,22 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// RabbitMQ expires only the message at the head of a queue, so each queue has one TTL: a rung of a ladder
-// that doubles from 250 ms to 17 minutes. A message waits on the longest rung within the time left,
-// drops into the work queue, and climbs on again until it is due.
+// RabbitMQ expires only the message at the head of a queue, so each delay queue has one TTL. The TTLs double
+// from 250 ms to 17 minutes. A message waits in the longest delay queue that fits the time left, is dead-lettered
+// to the work queue, and is delayed again until it is due.
 const (
-	shortestRung = 250 * time.Millisecond
-	longestRung  = shortestRung << 12
-	// deliveryLimit parks a message that keeps taking its consumer down with it.
+	shortestDelay = 250 * time.Millisecond
+	longestDelay  = shortestDelay << 12
+	// deliveryLimit moves a message that keeps crashing its consumer to the dead-letter queue, "parked".
 	deliveryLimit = 20
 )
 
-func rungFor(wait time.Duration) time.Duration {
-	rung := longestRung
-	for rung > wait && rung > shortestRung {
-		rung /= 2
+func delayFor(wait time.Duration) time.Duration {
+	ttl := longestDelay
+	for ttl > wait && ttl > shortestDelay {
+		ttl /= 2
 	}
-	return rung
+	return ttl
 }
 
 // names are the exchange and queues of one namespace.
@@ -38,12 +38,12 @@ func (n names) delay(wait time.Duration) string {
 	if wait <= 0 {
 		return n.work()
 	}
-	return fmt.Sprintf("%s.delay.%dms", n, rungFor(wait).Milliseconds())
+	return fmt.Sprintf("%s.delay.%dms", n, delayFor(wait).Milliseconds())
 }
 
 func (n names) queues() map[string]amqp.Table {
 	// Dead-lettering loses no message only on a quorum queue with this strategy and this overflow.
-	droppingInto := func(queue, when string, limit int64) amqp.Table {
+	deadLetteringTo := func(queue, when string, limit int64) amqp.Table {
 		return amqp.Table{
 			"x-queue-type": "quorum", "x-dead-letter-strategy": "at-least-once", "x-overflow": "reject-publish",
 			"x-dead-letter-exchange": "", "x-dead-letter-routing-key": queue, when: limit,
@@ -51,10 +51,10 @@ func (n names) queues() map[string]amqp.Table {
 	}
 	queues := map[string]amqp.Table{
 		n.parked(): {"x-queue-type": "quorum"},
-		n.work():   droppingInto(n.parked(), "x-delivery-limit", deliveryLimit),
+		n.work():   deadLetteringTo(n.parked(), "x-delivery-limit", deliveryLimit),
 	}
-	for rung := shortestRung; rung <= longestRung; rung *= 2 {
-		queues[n.delay(rung)] = droppingInto(n.work(), "x-message-ttl", rung.Milliseconds())
+	for ttl := shortestDelay; ttl <= longestDelay; ttl *= 2 {
+		queues[n.delay(ttl)] = deadLetteringTo(n.work(), "x-message-ttl", ttl.Milliseconds())
 	}
 	return queues
 }

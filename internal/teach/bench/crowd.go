@@ -32,7 +32,7 @@ type crowd struct {
 // newCrowd spreads the buyers evenly over the sites. It sends nothing yet.
 func newCrowd(load Load, greedy *Greedy, sites []site, secret string) (c *crowd, err error) {
 	c = &crowd{load: load, name: "bench-" + strings.ToLower(cryptorand.Text()[:8])}
-	if c.admin, err = auth.Sign(secret, auth.Caller{Name: c.name, Role: auth.Admin}, jwtLife); err != nil {
+	if c.admin, err = auth.Sign(secret, shop.Caller{Name: c.name, Role: shop.Admin}, jwtLife); err != nil {
 		return nil, err
 	}
 	c.nameSKUs(load.SKUs)
@@ -75,7 +75,7 @@ func (c *crowd) newClient(sites []site) *client {
 func (c *crowd) open(a *account, secret string, names int) error {
 	a.acknowledged = map[string]shop.Status{}
 	for i := range names {
-		jwt, err := auth.Sign(secret, auth.Caller{Name: fmt.Sprint(c.name, "-", len(c.accounts), "-", i)}, jwtLife)
+		jwt, err := auth.Sign(secret, shop.Caller{Name: fmt.Sprint(c.name, "-", len(c.accounts), "-", i)}, jwtLife)
 		if err != nil {
 			return err
 		}

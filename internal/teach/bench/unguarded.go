@@ -7,6 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"lockstock/internal/shop"
 	"lockstock/internal/stock"
 )
 
@@ -19,27 +20,28 @@ type unguarded struct {
 	beforeWrite func(context.Context) // see [rendezvous]
 }
 
-// Apply borrows the plain read of [stock.Optimistic], but shows it no move, so no version is checked.
-func (s unguarded) Apply(ctx context.Context, skus []string, decide stock.Decide) error {
-	return stock.Optimistic{DB: s.db}.Apply(ctx, skus, func(db *gorm.DB, read stock.Reading) (stock.Plan, error) {
-		plan, err := decide(db, read)
-		if len(plan.Moves) == 0 {
-			return plan, err
-		}
+// Guard borrows the plain read of [stock.Optimistic], and not its check of the version.
+func (s unguarded) Guard(ctx context.Context, skus []string) (*stock.Guard, error) {
+	guard, err := stock.Optimistic{DB: s.db}.Guard(ctx, skus)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(guard.SKUs, func(sku shop.SKU) bool { return sku.Available > 0 }) {
 		s.beforeWrite(ctx)
-		return stock.Plan{Save: func(tx *gorm.DB) error { return overwrite(tx, plan) }}, err
-	})
+	}
+	guard.Update = overwrite
+	return guard, nil
 }
 
 // overwrite stores no count below zero, or the table's CHECK would stop some of the harm.
-func overwrite(tx *gorm.DB, plan stock.Plan) error {
-	slices.SortFunc(plan.Moves, func(a, b stock.Move) int { return strings.Compare(a.Read.ID, b.Read.ID) })
-	for _, m := range plan.Moves {
+func overwrite(tx *gorm.DB, moves stock.Moves) error {
+	slices.SortFunc(moves.All, func(a, b shop.Move) int { return strings.Compare(a.Read.ID, b.Read.ID) })
+	for _, m := range moves.All {
 		err := tx.Exec("UPDATE {skus} SET available = ?, reserved = ?, sold = ? WHERE sku = ?",
 			m.Read.Available+m.Available, max(m.Read.Reserved+m.Reserved, 0), m.Read.Sold+m.Sold, m.Read.ID).Error
 		if err != nil {
 			return err
 		}
 	}
-	return plan.Save(tx)
+	return nil
 }

@@ -107,7 +107,7 @@ func (t *tally) want(holds bool, problem string, values ...any) {
 func (t *tally) audit(ctx context.Context, source database.Options) error {
 	report, err := audit.Run(ctx, source, audit.DefaultGrace)
 	for _, v := range report.Violations {
-		t.want(false, "invariant %d, %q: %s", v.Invariant, v.Subject, v.Detail)
+		t.want(false, "invariant %d (%s), %q: %s", v.Invariant, v.Meaning, v.Subject, v.Detail)
 	}
 	t.verdict.Through = "database"
 	return err

@@ -63,9 +63,9 @@ func (s *Scheduler) open() {
 		s.dialRabbitMQ()
 	}
 	for _, sku := range s.SKUs {
-		s.PutOnSale(sku, shop.Offer{})
+		s.PutOnSale(sku, shop.SKUInput{})
 		if count := s.lesson.Stock[sku]; count > 0 {
-			_, _, err := s.Control.Shop.Adjust("lab", sku, shop.Change{ID: "opening", Delta: count})
+			_, _, err := s.Control.Service.Adjust(s.Ctx, shop.Caller{Name: "lab", Role: shop.Admin}, sku, shop.Change{ID: "opening", Delta: count})
 			Must(err)
 		}
 	}
@@ -105,9 +105,9 @@ func (s *Scheduler) wipe() {
 }
 
 // PutOnSale creates or changes a SKU.
-func (s *Scheduler) PutOnSale(sku string, offer shop.Offer) {
+func (s *Scheduler) PutOnSale(sku string, offer shop.SKUInput) {
 	offer.Name, offer.Price = sku, new(int64(Price))
-	_, _, err := s.Control.Shop.PutSKU(sku, offer)
+	_, _, err := s.Control.Service.PutSKU(s.Ctx, shop.Caller{Name: "lab", Role: shop.Admin}, sku, offer)
 	Must(err)
 }
 
@@ -136,7 +136,7 @@ func (s *Scheduler) addActor(r Role) {
 // Token returns a buyer's one idempotency token, however many actors act for the buyer.
 func (s *Scheduler) Token(buyer string) string {
 	if s.tokens[buyer] == "" {
-		s.tokens[buyer] = Get(s.Control.Shop.IssueToken(buyer)).ID
+		s.tokens[buyer] = Get(s.Control.Service.IssueToken(s.Ctx, shop.Caller{Name: buyer})).ID
 		s.SetAlias(s.tokens[buyer], buyer+"-1")
 	}
 	return s.tokens[buyer]

@@ -20,7 +20,7 @@ func SourceOfStrategy(name string) Declaration {
 	if _, err := fs.Stat(internal.Source, file); err != nil {
 		file = "stock/locked.go"
 	}
-	return Declaration{file, "Apply"}
+	return Declaration{file, "Guard"}
 }
 
 // Source returns the shipping code that is the lesson's fix, with its comment.

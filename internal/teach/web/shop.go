@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"lockstock/internal/auth"
+	"lockstock/internal/shop"
 )
 
 const jwtLife = 24 * time.Hour
@@ -20,9 +21,9 @@ type jwts struct {
 }
 
 func (s *site) signIn(_ context.Context, who signIn) (signed jwts, err error) {
-	if signed.Buyer, err = auth.Sign(s.Secret, auth.Caller{Name: who.Buyer}, jwtLife); err != nil {
+	if signed.Buyer, err = auth.Sign(s.Secret, shop.Caller{Name: who.Buyer}, jwtLife); err != nil {
 		return signed, invalid(err.Error())
 	}
-	signed.Payments, err = auth.Sign(s.Secret, auth.Caller{Name: "demo-payments", Role: auth.Payments}, jwtLife)
+	signed.Payments, err = auth.Sign(s.Secret, shop.Caller{Name: "demo-payments", Role: shop.Payments}, jwtLife)
 	return signed, err
 }

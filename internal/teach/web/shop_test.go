@@ -178,7 +178,7 @@ func TestMarkupAndQuotesStayTextInThePageAndInCurl(t *testing.T) {
 	testenv.Program(t, "curl")
 	const sku, name = `a<b>'x' "y" $(echo z) /?#%+`, `<img src=x onerror="console.error(1)"> it's ` + "`so`"
 	demo := apptest.Demo(t, t.TempDir())
-	offer, err := json.Marshal(shop.Offer{Name: name, Price: new(int64(100))})
+	offer, err := json.Marshal(shop.SKUInput{Name: name, Price: new(int64(100))})
 	testenv.Must(t, err)
 	demo.Admin().Do("PUT", apptest.SKUPath(sku), string(offer)).Want("201")
 	demo.Admin().Do("POST", apptest.SKUPath(sku)+"/adjustments", `{"id":"a","delta":5}`).Want("201")

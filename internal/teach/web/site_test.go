@@ -42,7 +42,7 @@ func siteOnServers(t *testing.T) *site {
 	t.Helper()
 	settings := apptest.Servers(t)
 	shop := apptest.NewShop(t, settings).Start()
-	testenv.Must(t, shop.App.LoadSample())
+	testenv.Must(t, shop.App.LoadSample(t.Context()))
 	settings.AMQPURL, settings.ZooKeeper = testenv.RabbitMQ(t), testenv.ZooKeeper(t)
 	pages := httptest.NewServer(web.New(t.Context(), web.Options{API: shop.App.Handler, Secret: shop.Secret, Lab: settings}))
 	t.Cleanup(pages.Close)

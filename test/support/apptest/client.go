@@ -13,7 +13,6 @@ import (
 
 	"lockstock/internal/auth"
 	"lockstock/internal/shop"
-	"lockstock/internal/stock"
 	"lockstock/test/support/testenv"
 )
 
@@ -40,8 +39,8 @@ type Client struct {
 }
 
 // As returns a caller with a good bearer.
-func (s Site) As(name string, role auth.Role) Client {
-	signed, err := auth.Sign(s.Secret, auth.Caller{Name: name, Role: role}, 3*time.Hour)
+func (s Site) As(name string, role shop.Role) Client {
+	signed, err := auth.Sign(s.Secret, shop.Caller{Name: name, Role: role}, 3*time.Hour)
 	if err != nil {
 		s.tb.Error(err)
 	}
@@ -49,10 +48,10 @@ func (s Site) As(name string, role auth.Role) Client {
 }
 
 // Buyer returns a buyer.
-func (s Site) Buyer(name string) Client { return s.As(name, auth.Buyer) }
+func (s Site) Buyer(name string) Client { return s.As(name, shop.Buyer) }
 
 // Admin returns an admin.
-func (s Site) Admin() Client { return s.As("admin", auth.Admin) }
+func (s Site) Admin() Client { return s.As("admin", shop.Admin) }
 
 // Answer is an HTTP response, with its refusal if it is one.
 type Answer struct {
@@ -184,9 +183,9 @@ func OpenFlash(more ...string) string {
 func SKUPath(sku string) string { return "/v1/skus/" + url.PathEscape(sku) }
 
 // SKU reads a SKU.
-func (s Site) SKU(sku string) stock.SKU {
+func (s Site) SKU(sku string) shop.SKU {
 	s.tb.Helper()
-	return Decode[stock.SKU](s.Admin().Insist("GET", SKUPath(sku), "").Want("200"))
+	return Decode[shop.SKU](s.Admin().Insist("GET", SKUPath(sku), "").Want("200"))
 }
 
 // WantStock fails the test unless a SKU has these counts.
@@ -206,5 +205,5 @@ func (s Site) Order(no string) shop.Order {
 // Pay sends a payment notice for the order's total.
 func (s Site) Pay(order shop.Order, reference string) Answer {
 	s.tb.Helper()
-	return s.As("psp", auth.Payments).Insist("POST", "/v1/orders/"+order.No+"/payment", fmt.Sprintf(`{"reference":%q,"amount":%d}`, reference, order.Total))
+	return s.As("psp", shop.Payments).Insist("POST", "/v1/orders/"+order.No+"/payment", fmt.Sprintf(`{"reference":%q,"amount":%d}`, reference, order.Total))
 }

@@ -49,7 +49,7 @@ func lostMessage() lab.Lesson {
 			return fmt.Sprintf("%s in overdue orders, and %d available", plural.Count(held, "mug"), r.Now().Stock[0].Available), held == 0 || !workerIsDone
 		}},
 
-		FixCode: lab.Declaration{File: "shop/save.go", Name: "save"},
+		FixCode: lab.Declaration{File: "service/commit.go", Name: "commit"},
 		Guards: stoppedBy("the outbox row, which committed with the order",
 			saying("INSERT INTO outbox", did(tap.Other)), did(tap.Crash), did(tap.ReadOutbox), accepted(tap.CloseOrder)),
 	}

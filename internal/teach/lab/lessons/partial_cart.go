@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"lockstock/internal/shop"
-	"lockstock/internal/stock"
 	"lockstock/internal/teach/lab"
 	"lockstock/internal/teach/lab/tap"
 	"lockstock/internal/teach/plural"
@@ -28,7 +27,7 @@ func partialCart() lab.Lesson {
 
 		Stock: lab.Units{"mug": 1, "phone": 0},
 		Setup: func(s *lab.Scheduler) {
-			s.PutOnSale("phone", shop.Offer{Flash: &stock.Flash{StartsAt: time.Now().Add(-time.Hour), EndsAt: time.Now().Add(time.Hour)}})
+			s.PutOnSale("phone", shop.SKUInput{Flash: &shop.Flash{StartsAt: time.Now().Add(-time.Hour), EndsAt: time.Now().Add(time.Hour)}})
 		},
 		Roles: []lab.Role{buyer("alice", lab.Left, sell, mugs(1), phone), buyer("bob", lab.Right, sell, mugs(1))},
 		Schedule: func(s *lab.Scheduler) {
@@ -40,7 +39,7 @@ func partialCart() lab.Lesson {
 			return fmt.Sprintf("%s reserved, and %d in orders", plural.Count(reserved, "mug"), inOrders), reserved == inOrders
 		}},
 
-		FixCode: lab.Declaration{File: "shop/place.go", Name: "decide"},
+		FixCode: lab.Declaration{File: "shop/place.go", Name: "Decide"},
 		Guards: stoppedBy("one transaction, which takes every line or none", by("alice", did(tap.Begin)), func(s lab.Step) bool {
 			return s.Actor == "alice" && told(soldOut)(s) && s.State.Stock[0].Available == 1
 		}),

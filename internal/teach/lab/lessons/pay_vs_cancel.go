@@ -17,7 +17,7 @@ func payVsCancel() lab.Lesson {
 		Name: "payment", Task: "for alice's order", Lane: lab.Left,
 		Mistake: func(a *lab.Actor) string { return payIfPending(a, order(a)) },
 		Fix: func(a *lab.Actor) string {
-			_, err := a.Shop.Pay(a.Ctx, order(a), shop.Payment{Reference: "receipt-1", Amount: new(int64(lab.Price))})
+			_, err := a.Service.Pay(a.Ctx, shop.Caller{Name: a.Name, Role: shop.Payments}, order(a), shop.Payment{Reference: "receipt-1", Amount: new(int64(lab.Price))})
 			return outcome("paid", err)
 		},
 	}
@@ -25,7 +25,7 @@ func payVsCancel() lab.Lesson {
 		Name: "cancel", Task: "of alice's order", Lane: lab.Right,
 		Mistake: func(a *lab.Actor) string { return cancelIfPending(a, order(a)) },
 		Fix: func(a *lab.Actor) string {
-			_, err := a.Shop.Cancel(order(a), shop.Anyone)
+			_, err := a.Service.Cancel(a.Ctx, shop.Caller{Name: a.Name, Role: shop.Admin}, order(a))
 			return outcome("cancelled", err)
 		},
 	}
@@ -45,7 +45,7 @@ func payVsCancel() lab.Lesson {
 
 		Stock: lab.Units{"mug": 1},
 		Setup: func(s *lab.Scheduler) {
-			_, _, err := s.Control.Shop.Submit(s.Ctx, "alice", submission("alice", s.Token("alice"), mugs(1)))
+			_, _, err := s.Control.Service.PlaceOrder(s.Ctx, shop.Caller{Name: "alice"}, submission("alice", s.Token("alice"), mugs(1)))
 			lab.Must(err)
 		},
 		Roles: []lab.Role{payment, cancel, buyer("bob", lab.Left, sell, mugs(1))},
@@ -58,7 +58,7 @@ func payVsCancel() lab.Lesson {
 		},
 		Condition: lab.Condition{Rule: "an order leaves pending once", Check: closedOnce},
 
-		FixCode: lab.Declaration{File: "shop/close.go", Name: "decide"},
+		FixCode: lab.Declaration{File: "shop/close.go", Name: "Decide"},
 		Guards:  stoppedBy("the test that the order is still pending", accepted(tap.CloseOrder), refused(tap.ReadOrder)),
 	}
 }

@@ -81,15 +81,15 @@ func openNeighbour(t *testing.T, options app.Options) *app.App {
 	testenv.Must(t, err)
 	held, err := locker.Lock(t.Context(), tap.LockName("mug"))
 	testenv.Must(t, err)
-	_, _, err = neighbour.Shop.PutSKU("mug", shop.Offer{Name: "Mug", Price: new(int64(1))})
+	_, _, err = neighbour.Service.PutSKU(t.Context(), shop.Caller{Name: "admin", Role: shop.Admin}, "mug", shop.SKUInput{Name: "Mug", Price: new(int64(1))})
 	testenv.Must(t, err)
-	_, _, err = neighbour.Shop.Adjust("admin", "mug", shop.Change{ID: "opening", Delta: 7})
+	_, _, err = neighbour.Service.Adjust(t.Context(), shop.Caller{Name: "admin", Role: shop.Admin}, "mug", shop.Change{ID: "opening", Delta: 7})
 	testenv.Must(t, err)
-	token, err := neighbour.Shop.IssueToken("alice")
+	token, err := neighbour.Service.IssueToken(t.Context(), shop.Caller{Name: "alice"})
 	testenv.Must(t, err)
 
 	t.Cleanup(func() {
-		_, _, err := neighbour.Shop.Submit(context.Background(), "alice", submission("alice", token.ID, mugs(7)))
+		_, _, err := neighbour.Service.PlaceOrder(context.Background(), shop.Caller{Name: "alice"}, submission("alice", token.ID, mugs(7)))
 		if err = errors.Join(err, held.Unlock()); err != nil {
 			t.Errorf("the shop next door was disturbed: %v", err)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lockstock/internal/platform/database"
+	"lockstock/internal/service"
 	"lockstock/internal/shop"
 	"lockstock/internal/teach/lab"
 	"lockstock/internal/teach/plural"
@@ -38,7 +39,7 @@ func submission(buyer, token string, cart ...shop.Line) shop.Submission {
 
 // submit is the shipping code: what POST /v1/orders calls.
 func submit(a *lab.Actor) string {
-	_, created, err := a.Shop.Submit(a.Ctx, a.Buyer, submission(a.Buyer, a.Scheduler.Token(a.Buyer), a.Cart...))
+	_, created, err := a.Service.PlaceOrder(a.Ctx, shop.Caller{Name: a.Buyer}, submission(a.Buyer, a.Scheduler.Token(a.Buyer), a.Cart...))
 	if err == nil && !created {
 		return "the same order again"
 	}
@@ -48,7 +49,7 @@ func submit(a *lab.Actor) string {
 // outcome puts the shop's answer into words.
 func outcome(success string, err error) string {
 	if _, refused := errors.AsType[*shop.Refusal](err); refused || database.IsRejected(err) {
-		return strings.ReplaceAll(string(shop.RefusalOf(err).Code), "_", " ")
+		return strings.ReplaceAll(string(service.RefusalOf(err).Code), "_", " ")
 	}
 	lab.Must(err)
 	return success

@@ -37,7 +37,7 @@ func staleSnapshot() lab.Lesson {
 		}},
 
 		Strategy: "optimistic",
-		FixCode:  lab.Declaration{File: "shop/writepath.go", Name: "commit"},
+		FixCode:  lab.Declaration{File: "service/group_commit.go", Name: "commitWithRetries"},
 		Guards:   stoppedBy("a new transaction, with a fresh read", refused(tap.Write), did(tap.Rollback), did(tap.Read), accepted(tap.Write)),
 	}
 }

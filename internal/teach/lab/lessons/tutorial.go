@@ -42,8 +42,8 @@ func insertOrder(a *lab.Actor) {
 	for i, line := range a.Cart {
 		items[i] = shop.Item{OrderNo: no, Line: int64(i), SKU: line.SKU, Quantity: line.Quantity}
 	}
-	lab.Must(a.DB.Create(&shop.Order{No: no, Buyer: a.Buyer, Status: shop.Pending, CreatedAt: now, ExpiresAt: now}).Error)
-	lab.Must(a.DB.Create(&items).Error)
+	lab.Must(a.DB.Table("{orders}").Create(&shop.Order{No: no, Buyer: a.Buyer, Status: shop.Pending, CreatedAt: now, ExpiresAt: now}).Error)
+	lab.Must(a.DB.Table("{order_items}").Create(&items).Error)
 }
 
 // orderNo is a new number for each request.

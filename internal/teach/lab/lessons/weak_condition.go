@@ -32,9 +32,9 @@ func weakCondition() lab.Lesson {
 }
 
 func sellIfAnyLeft(a *lab.Actor) string {
-	available, wanted := int64(0), a.Cart[0].Quantity
-	lab.Must(a.DB.Raw("SELECT available FROM {stock} WHERE sku = 'mug'").Scan(&available).Error)
-	const take = "UPDATE {stock} SET available = available - ?, reserved = reserved + ? WHERE sku = 'mug' AND available > 0"
+	stock, available, wanted := a.Scheduler.StockTable, int64(0), a.Cart[0].Quantity
+	lab.Must(a.DB.Raw("SELECT available FROM " + stock + " WHERE sku = 'mug'").Scan(&available).Error)
+	take := "UPDATE " + stock + " SET available = available - ?, reserved = reserved + ? WHERE sku = 'mug' AND available > 0"
 	if available < wanted || a.Exec(take, wanted, wanted) == 0 {
 		return soldOut
 	}
@@ -45,8 +45,8 @@ func sellIfAnyLeft(a *lab.Actor) string {
 // useTableWithoutCheck gives the mistake a table that can go below zero, which the shop's own cannot.
 func useTableWithoutCheck(s *lab.Scheduler) {
 	if s.Side == lab.Broken {
-		lab.Must(s.DB().Exec("CREATE TABLE IF NOT EXISTS {stock} (sku VARCHAR(32) PRIMARY KEY, available INT, reserved INT, sold INT, version INT)").Error)
-		lab.Must(s.DB().Exec("INSERT INTO {stock} SELECT sku, available, reserved, sold, version FROM {skus}").Error)
-		s.StockTable = "{stock}"
+		s.StockTable = s.Control.Database.Prefixed("stock")
+		lab.Must(s.DB().Exec("CREATE TABLE IF NOT EXISTS " + s.StockTable + " (sku VARCHAR(32) PRIMARY KEY, available INT, reserved INT, sold INT, version INT)").Error)
+		lab.Must(s.DB().Exec("INSERT INTO " + s.StockTable + " SELECT sku, available, reserved, sold, version FROM {skus}").Error)
 	}
 }

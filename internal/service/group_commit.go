@@ -1,0 +1,143 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/lock"
+	"lockstock/internal/shop"
+	"lockstock/internal/stock"
+	"lockstock/internal/store"
+)
+
+const (
+	maxWaiting = 8192
+	// A batch retries conflicts for a while, and its last attempt still has time to finish.
+	retryFor     = 2 * time.Second
+	batchTimeout = 4 * time.Second
+	// A version check can lose for ever to writers who queue for the row. After so many attempts a batch queues too.
+	starvingAfter = 12
+)
+
+// A job is a command that waits for its batch.
+type job struct {
+	command shop.Command
+	skus    []string
+	refusal error // stands only if the batch commits
+}
+
+func newJob(command shop.Command) *job { return &job{command: command, skus: command.SKUs()} }
+
+func (s *Service) newGroupCommit() *batch.Batcher[*job] {
+	return batch.New(batch.Options[*job]{
+		Run: func(jobs []*job) error {
+			s.options.Metrics.BatchCommands.Observe(float64(len(jobs)))
+			return s.commitWithRetries(jobs)
+		},
+		Keys:  func(j *job) []string { return j.skus },
+		Probe: func(sku string) error { return s.commitWithRetries([]*job{newJob(shop.Touch(sku))}) },
+		Isolate: func(err error) bool {
+			if isOutage(err) {
+				return false
+			}
+			s.countRetry(rejected)
+			return true
+		},
+		Workers: 2, MaxJobs: s.options.BatchMax, MaxKeys: s.options.BatchMaxSKUs, MaxLoad: 4096, MaxWaiting: maxWaiting, Timeout: timeout,
+	})
+}
+
+// An attempt is one try at committing a batch.
+type attempt struct {
+	jobs         []*job
+	skus         []string // of all the jobs, sorted: locks that are always taken in one order cannot deadlock
+	strategy     stock.Strategy
+	metDuplicate bool // only then is it worth asking which order numbers and references are taken
+}
+
+// load makes the unit of work: the guarded SKUs, and the other rows that the commands need.
+func (a attempt) load(guard *stock.Guard) (*shop.UnitOfWork, error) {
+	work := shop.NewUnitOfWork(guard.SKUs, guard.Now)
+	reads := work.NewReadSet()
+	for _, j := range a.jobs {
+		j.command.Reads(reads)
+	}
+	if a.metDuplicate {
+		reads.IncludeNewKeys()
+	}
+	return work, store.Load(guard.DB, work, reads)
+}
+
+// commitWithRetries reads, decides and writes again, until no other writer gets in between.
+func (s *Service) commitWithRetries(jobs []*job) error {
+	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
+	defer cancel()
+	a, attempts := attempt{jobs: jobs, skus: skusOf(jobs), strategy: s.options.Strategy}, 0
+	try := func() (struct{}, error) {
+		if attempts++; attempts == starvingAfter {
+			s.countRetry(starving)
+			a.strategy = stock.WithRowLocks(a.strategy, s.options.Database.Batches)
+		}
+		err := s.commit(ctx, a)
+		reason, retry := retryReasonOf(err)
+		if !retry {
+			return struct{}{}, backoff.Permanent(err)
+		}
+		if s.countRetry(reason); reason == blocked {
+			return struct{}{}, backoff.Permanent(batch.ErrBlocked) // the batcher splits the batch
+		}
+		a.metDuplicate = a.metDuplicate || reason == duplicate
+		return struct{}{}, fmt.Errorf("%w: still meeting a %s", batch.ErrBusy, reason)
+	}
+	jitter := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Microsecond, RandomizationFactor: 1, Multiplier: 1.3, MaxInterval: 5 * time.Millisecond}
+	_, err := backoff.Retry(ctx, try, backoff.WithBackOff(jitter), backoff.WithMaxElapsedTime(retryFor))
+	return err
+}
+
+// A retryReason is why a batch was rolled back, as the metric names it.
+type retryReason string
+
+const (
+	conflict  retryReason = "conflict"
+	deadlock  retryReason = "deadlock"
+	duplicate retryReason = "duplicate"
+	blocked   retryReason = "blocked"
+	starving  retryReason = "starving"
+	rejected  retryReason = "rejected"
+)
+
+func (s *Service) countRetry(reason retryReason) {
+	s.options.Metrics.BatchRetries.WithLabelValues(string(reason)).Inc()
+}
+
+// retryReasonOf reports whether nothing was stored and another attempt can succeed.
+func retryReasonOf(err error) (reason retryReason, retry bool) {
+	switch {
+	case err == nil || errors.Is(err, database.ErrCommitUnknown) || errors.Is(err, store.ErrRowHeld):
+	case errors.Is(err, store.ErrConflict):
+		reason = conflict
+	case database.IsDeadlock(err):
+		reason = deadlock
+	case database.IsDuplicate(err):
+		reason = duplicate
+	case database.IsBlocked(err) || errors.Is(err, lock.ErrBusy):
+		reason = blocked
+	}
+	return reason, reason != ""
+}
+
+func skusOf(jobs []*job) []string {
+	skus := make([]string, 0, len(jobs))
+	for _, j := range jobs {
+		skus = append(skus, j.skus...)
+	}
+	slices.Sort(skus)
+	return slices.Compact(skus)
+}

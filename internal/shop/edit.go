@@ -1,0 +1,57 @@
+package shop
+
+// EditSKU is the command that sets a SKU's terms. It never changes stock.
+type EditSKU struct {
+	ID string
+	// Replace is set when the current terms do not matter, and the SKU need not exist.
+	Replace bool
+	Revise  func(current SKUInput) (SKUInput, error)
+
+	Result  SKU
+	Created bool
+}
+
+// SKUs implements [Command].
+func (e *EditSKU) SKUs() []string { return []string{e.ID} }
+
+// Reads looks ahead for the orders that follow in the same batch. They need the allowances of the window
+// that this edit sets, and the time, which does not come with a SKU that is new.
+func (e *EditSKU) Reads(r *ReadSet) {
+	current, exists := r.terms[e.ID]
+	if revised, err := e.revised(current, exists); err == nil {
+		r.terms[e.ID], r.Clock = revised, r.Clock || !exists
+	}
+}
+
+// Decide implements [Command].
+func (e *EditSKU) Decide(w *UnitOfWork) error {
+	sku, exists := w.SKUs[e.ID]
+	if !exists {
+		sku = &SKUState{SKU: SKU{ID: e.ID}}
+	}
+	if sku.Damage != nil && !e.Replace { // a patch would keep terms that nobody can read
+		return sku.Damage
+	}
+	terms, err := e.revised(sku.Terms, exists)
+	if err != nil {
+		return err
+	}
+	sku.Terms, sku.Damage, sku.changed, sku.exact = terms, nil, true, true
+	sku.TermsVersion++
+	w.SKUs[e.ID], e.Result, e.Created = sku, sku.SKU, !exists
+	return nil
+}
+
+func (e *EditSKU) revised(current Terms, exists bool) (Terms, error) {
+	if !exists && !e.Replace {
+		return Terms{}, UnknownSKU(e.ID)
+	}
+	input, err := e.Revise(current.input())
+	if err == nil && !exists {
+		err = checkNewSKU(e.ID)
+	}
+	if err != nil {
+		return Terms{}, err
+	}
+	return input.Terms()
+}

@@ -1,0 +1,138 @@
+package shop
+
+import "lockstock/internal/platform/millis"
+
+// A Command is one change to some SKUs: place, pay, cancel, expire, adjust or edit.
+type Command interface {
+	// SKUs names the SKUs that must be guarded.
+	SKUs() []string
+	// Reads adds what the decision must know besides those SKUs.
+	Reads(*ReadSet)
+	// Decide enters the change in the unit of work, or returns why not and enters nothing.
+	// It runs again whenever its transaction is rolled back.
+	Decide(*UnitOfWork) error
+}
+
+// A ReadSet names the rows that a batch of commands needs besides its SKUs. A batch of plain orders needs none.
+type ReadSet struct {
+	Orders      []string
+	References  []string
+	Allowances  []AllowanceKey
+	CartLines   []int64
+	Adjustments []AdjustmentKey
+	Clock       bool
+
+	// These are presumed free, until a unique key says otherwise.
+	newOrders, newReferences []string
+	terms                    map[string]Terms // as they will be at the turn of the command that is being asked
+}
+
+// IncludeNewKeys stops presuming that new order numbers and payment references are free.
+func (r *ReadSet) IncludeNewKeys() {
+	r.Orders, r.References = append(r.Orders, r.newOrders...), r.newReferences
+}
+
+// A UnitOfWork is the part of the shop that one transaction works on, in memory. Each command sees what the
+// earlier ones entered, so a batch decides exactly as its commands would one by one.
+type UnitOfWork struct {
+	Now  millis.Time // by the database's clock
+	SKUs map[string]*SKUState
+
+	// The rows of the read set, which the commands keep up to date.
+	Statuses       map[string]Status // by order number
+	UsedReferences map[string]bool
+	Allowances     map[AllowanceKey]int64
+	LiveCartLines  map[int64]bool
+	Adjustments    map[AdjustmentKey]Adjustment
+
+	// What is to be written, besides the SKUs.
+	Placed            []Order
+	Closed            []Closing
+	Adjusted          []Adjustment
+	ChangedAllowances map[AllowanceKey]bool
+	OrderedCartLines  []int64
+	Events            []Event
+}
+
+// NewUnitOfWork starts from the SKUs as they were read.
+func NewUnitOfWork(skus []SKU, now millis.Time) *UnitOfWork {
+	w := &UnitOfWork{
+		Now: now, SKUs: make(map[string]*SKUState, len(skus)),
+		Statuses: map[string]Status{}, UsedReferences: map[string]bool{}, Allowances: map[AllowanceKey]int64{},
+		LiveCartLines: map[int64]bool{}, Adjustments: map[AdjustmentKey]Adjustment{}, ChangedAllowances: map[AllowanceKey]bool{},
+	}
+	for i, sku := range skus {
+		w.SKUs[sku.ID] = &SKUState{SKU: sku, Read: &skus[i]}
+	}
+	return w
+}
+
+// NewReadSet returns an empty read set, for the commands to add to.
+func (w *UnitOfWork) NewReadSet() *ReadSet {
+	reads := &ReadSet{terms: make(map[string]Terms, len(w.SKUs))}
+	for id, sku := range w.SKUs {
+		reads.terms[id] = sku.Terms
+	}
+	return reads
+}
+
+// SKUState is a SKU as the commands have left it so far.
+type SKUState struct {
+	SKU
+	Read    *SKU // nil if a command made the SKU
+	changed bool
+	exact   bool // see Move
+}
+
+func (s *SKUState) move(available, reserved, sold int64) {
+	s.Available += available
+	s.Reserved += reserved
+	s.Sold += sold
+	s.changed = true
+}
+
+// Move is the change to one SKU's counts.
+type Move struct {
+	Read                      SKU // the row that the decision saw
+	Available, Reserved, Sold int64
+	// Exact is set when the decision relied on more than the terms and there being enough units:
+	// on a buyer's allowance, say, or on there being too few.
+	Exact bool
+}
+
+// Moves returns the change to each SKU that was read.
+func (w *UnitOfWork) Moves() (moves []Move) {
+	for _, s := range w.SKUs {
+		if s.changed && s.Read != nil {
+			moves = append(moves, Move{*s.Read, s.Available - s.Read.Available, s.Reserved - s.Read.Reserved, s.Sold - s.Read.Sold, s.exact})
+		}
+	}
+	return moves
+}
+
+// IsEmpty reports whether there is nothing to write.
+func (w *UnitOfWork) IsEmpty() bool {
+	for _, s := range w.SKUs {
+		if s.changed {
+			return false
+		}
+	}
+	return true
+}
+
+// Touch is the command that writes a SKU unchanged. It finds out whether the SKU can be written.
+type Touch string
+
+// SKUs implements [Command].
+func (t Touch) SKUs() []string { return []string{string(t)} }
+
+// Reads implements [Command].
+func (Touch) Reads(*ReadSet) {}
+
+// Decide implements [Command].
+func (t Touch) Decide(w *UnitOfWork) error {
+	if sku := w.SKUs[string(t)]; sku != nil {
+		sku.move(0, 0, 0)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package store
+
+import (
+	"gorm.io/gorm"
+
+	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
+	"lockstock/internal/shop"
+)
+
+// InsertOrders stores new orders and their items. The rows are spelt out, because every order pays for them
+// and GORM's reflection was a good part of the price.
+func InsertOrders(tx *gorm.DB, placed []shop.Order) error {
+	var orders, items database.Rows
+	for _, o := range placed {
+		orders.Add(o.No, o.Buyer, string(o.Status), o.Total, o.Receiver.Name, o.Receiver.Mobile, o.Receiver.Address, o.RequestHash, int64(o.CreatedAt), int64(o.ExpiresAt))
+		for _, i := range o.Items {
+			items.Add(i.OrderNo, i.Line, i.SKU, i.Name, i.Price, i.Quantity, i.Window, i.PerBuyer, int64(i.CreatedAt))
+		}
+	}
+	err := orders.Insert(tx, "{orders} (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms)")
+	if err == nil {
+		err = items.Insert(tx, "{order_items} (order_no, line, sku, name, price, quantity, window_ms, per_buyer, created_at_ms)")
+	}
+	return markHeld(err)
+}
+
+// Orders returns those of the orders that exist, by number.
+func Orders(db *gorm.DB, numbers []string) (map[string]shop.Order, error) {
+	rows, err := findAll[shop.Order](db.Table("{orders}"), "order_no IN ?", numbers)
+	if err == nil {
+		err = complete(db, rows)
+	}
+	orders := make(map[string]shop.Order, len(rows))
+	for _, order := range rows {
+		orders[order.No] = order
+	}
+	return orders, err
+}
+
+// complete gives orders their items and closings.
+func complete(db *gorm.DB, orders []shop.Order) error {
+	var all, closed []string
+	byNo := make(map[string]*shop.Order, len(orders))
+	for i, order := range orders {
+		byNo[order.No], all = &orders[i], append(all, order.No)
+		if order.Status != shop.Pending {
+			closed = append(closed, order.No)
+		}
+	}
+	items, err := findAll[shop.Item](db.Table("{order_items}").Order("order_no, line"), "order_no IN ?", all)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		byNo[item.OrderNo].Items = append(byNo[item.OrderNo].Items, item)
+	}
+	closings, err := findAll[shop.Closing](db.Table("{closings}"), "order_no IN ?", closed)
+	for _, c := range closings {
+		byNo[c.OrderNo].Close(c)
+	}
+	return err
+}
+
+// saveClosings moves orders out of pending, and only out of pending.
+func saveClosings(tx *gorm.DB, w *shop.UnitOfWork) error {
+	becoming := map[shop.Status][]string{}
+	for _, c := range w.Closed {
+		becoming[c.Status()] = append(becoming[c.Status()], c.OrderNo)
+	}
+	for status, numbers := range becoming {
+		// With the SKUs guarded, only an outsider can hold these rows, and must not keep the SKUs waiting.
+		if err := database.LockNow(tx, "{orders}", "order_no", numbers); err != nil {
+			return err
+		}
+		// The + keeps SQLite from scanning every pending order.
+		update := tx.Exec("UPDATE {orders} {by_key} SET status = ? WHERE order_no IN ? AND +status = 'pending'", status, numbers)
+		if err := allMatched(update, len(numbers)); err != nil {
+			return err
+		}
+	}
+	return insert(tx.Table("{closings}"), w.Closed)
+}
+
+// Overdue returns the numbers and deadlines of pending orders that are due, in the order of both, after a given one.
+func Overdue(db *gorm.DB, now millis.Time, after shop.Order, limit int) (orders []shop.Order, err error) {
+	err = from(db, "{orders} "+database.UseIndex(db, "orders_by_deadline")).Select("order_no, expires_at_ms").
+		Where("status = 'pending' AND expires_at_ms BETWEEN ? AND ?", after.ExpiresAt, now).
+		Where("(expires_at_ms > ? OR order_no > ?)", after.ExpiresAt, after.No).
+		Order("expires_at_ms, order_no").Limit(limit).Scan(&orders).Error
+	return orders, err
+}
+
+// InsertTombstone takes an order number, so that no order can.
+func InsertTombstone(db *gorm.DB, no string) error {
+	return db.Exec(`INSERT INTO {orders}
+		(order_no, status, expires_at_ms, buyer, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms)
+		VALUES (?, ?, {now_ms} + ?, '', 0, '', '', '', 0, 0)`, no, shop.Tombstone, shop.TombstoneLife.Milliseconds()).Error
+}
+
+// PurgeTombstones deletes those that no attempt can run into any more.
+func PurgeTombstones(db *gorm.DB) error {
+	return database.DeleteAll[string](db, "{orders}", "order_no", "status = ? AND expires_at_ms < {now_ms}", shop.Tombstone)
+}

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"errors"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// findAll returns the rows of a query whose first value is a list of keys. With no keys it sends nothing.
+func findAll[Row, Key any](query *gorm.DB, where string, keys []Key, more ...any) (rows []Row, err error) {
+	if len(keys) > 0 {
+		err = query.Where(where, append([]any{keys}, more...)...).Find(&rows).Error
+	}
+	return rows, err
+}
+
+func insert[Row any](table *gorm.DB, rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return table.Create(&rows).Error
+}
+
+// ErrConflict means that a row changed after a decision read it. Decide again.
+var ErrConflict = errors.New("another writer came first")
+
+// allMatched turns a short row count into [ErrConflict].
+func allMatched(update *gorm.DB, rows int) error {
+	if update.Error == nil && update.RowsAffected != int64(rows) {
+		return ErrConflict
+	}
+	return update.Error
+}
+
+// from sets a query's tables as they are written, joins and index hints included.
+func from(db *gorm.DB, tables string) *gorm.DB {
+	return db.Select("*").Clauses(clause.From{Tables: []clause.Table{{Name: tables, Raw: true}}})
+}
