@@ -21,19 +21,24 @@ type turn struct {
 // Play runs the reader's schedule on the mistake, from the start and on fresh data. Each entry names who moves next.
 // Once the game is over, it also runs the schedule on the fix.
 func (l Lesson) Play(ctx context.Context, settings config.Settings, schedule []string) (game Game, err error) {
-	if err := l.checkSchedule(schedule); err != nil {
-		return Game{}, err
-	}
 	err = l.InSandbox(ctx, settings, func(b Sandbox) (err error) {
-		game, err = b.Play(func(turn int, _ []Move) string {
-			if turn < len(schedule) {
-				return schedule[turn]
-			}
-			return ""
-		})
+		game, err = b.PlaySchedule(schedule)
 		return err
 	})
 	return game, err
+}
+
+// PlaySchedule is [Lesson.Play] in a sandbox that the caller keeps.
+func (b Sandbox) PlaySchedule(schedule []string) (Game, error) {
+	if err := b.lesson.checkSchedule(schedule); err != nil {
+		return Game{}, err
+	}
+	return b.Play(func(turn int, _ []Move) string {
+		if turn < len(schedule) {
+			return schedule[turn]
+		}
+		return ""
+	})
 }
 
 // A Chooser names who makes a move, or returns "" to stop. It is asked again from turn 0 if a run is discarded.

@@ -21,16 +21,22 @@ const (
 
 // A labRunner runs the lessons and the games for the pages.
 type labRunner struct {
-	settings config.Settings
-	lessons  *runCache[lessonResult]
-	games    *runCache[position]
+	settings  config.Settings
+	lessons   *runCache[lessonResult]
+	games     *runCache[position]
+	sandboxes map[string]*sandboxPool // by lesson
 }
 
 func newLabRunner(ctx context.Context, settings config.Settings) labRunner {
+	sandboxes := map[string]*sandboxPool{}
+	for _, lesson := range lessons.All() {
+		sandboxes[lesson.ID] = newSandboxPool(ctx, lesson, settings)
+	}
 	return labRunner{
 		settings,
 		newRunCache[lessonResult](ctx, turns{make(chan struct{}, maxLessonsAtOnce), maxWaitForATurn, "Too many lessons are running. Try again in a moment."}),
 		newRunCache[position](ctx, turns{make(chan struct{}, maxGamesAtOnce), maxWaitForATurn, "Too many games are running. Try again in a moment."}),
+		sandboxes,
 	}
 }
 
@@ -73,11 +79,14 @@ func (r labRunner) play(_ context.Context, q gameRequest) (position, error) {
 	if err != nil {
 		return position{}, notFound(err.Error())
 	}
-	return r.games.get(fmt.Sprintf("%s %q", q.Lesson, q.Moves), false, func(ctx context.Context) (position, error) {
-		game, playErr := lesson.Play(ctx, r.settings, q.Moves)
+	pool := r.sandboxes[lesson.ID]
+	leave := pool.enter()
+	answer, err := r.games.get(fmt.Sprintf("%s %q", q.Lesson, q.Moves), false, func(ctx context.Context) (position, error) {
+		game, playErr := pool.play(ctx, q.Moves)
 		source, sourceErr := lesson.Source()
 		return position{game, source, time.Now()}, asRefusal(errors.Join(playErr, sourceErr))
 	})
+	return answer, errors.Join(err, leave())
 }
 
 // asRefusal tells the caller's mistakes from the lab's failures.
