@@ -34,7 +34,7 @@ func TestTLSAndPasswords(t *testing.T) {
 	good := []string{
 		"LOCKSTOCK_MYSQL_DSN=" + secureMySQL(t, s, password, cert, key),
 		"LOCKSTOCK_REDIS_URL=rediss://" + escaped("") + "@" + secureRedis(t, s, password, cert, key),
-		"LOCKSTOCK_AMQP_URL=amqps://" + escaped("shop") + "@" + secureRabbitMQ(t, s, password, cert, key) + "/",
+		"LOCKSTOCK_AMQP_URL=amqps://" + escaped("shop") + "@" + secureRabbitMQ(t, s, password, ca, cert, key) + "/?" + url.Values{"certfile": {cert}, "keyfile": {key}}.Encode(),
 		"LOCKSTOCK_TLS_CA_FILE=" + ca, "LOCKSTOCK_LISTEN=127.0.0.1:0", "LOCKSTOCK_JWT_SECRET=" + strings.Repeat("s", 32),
 		"LOCKSTOCK_STRATEGY=redis", "LOCKSTOCK_ORDER_TIMEOUT=1s", "LOCKSTOCK_SWEEP_INTERVAL=0",
 	}
@@ -60,6 +60,9 @@ func TestTLSAndPasswords(t *testing.T) {
 	// MySQL is connected to first, so it must be let through to see Redis and RabbitMQ distrust a certificate.
 	mysqlOnTrust := append(change(mysql, "tls=true", "tls=skip-verify"), "LOCKSTOCK_TLS_CA_FILE="+otherCA)
 	plainRedis := "LOCKSTOCK_REDIS_URL=" + s.up(t, "redis")["LOCKSTOCK_REDIS_URL"]
+	t.Run("the URL's own authority is trusted beside the CA file", func(t *testing.T) {
+		awaitReady(t, start(t, slices.Concat(mysqlOnTrust, []string{plainRedis, good[rabbit] + "&cacertfile=" + url.QueryEscape(ca)})).Site)
+	})
 	for _, c := range []struct {
 		name      string
 		settings  []string
@@ -72,6 +75,8 @@ func TestTLSAndPasswords(t *testing.T) {
 		{"Redis's password", change(redis, "p%40ss", "wrong-word"), false, []string{"Redis", "password"}},
 		{"Redis's certificate", mysqlOnTrust, false, []string{"Redis", "certificate"}},
 		{"RabbitMQ's password", change(rabbit, "p%40ss", "wrong-word"), true, []string{"RabbitMQ", "password"}},
+		{"RabbitMQ's other name", change(rabbit, "/?", "/?server_name_indication=mq.example&"), true, []string{"RabbitMQ", "mq.example"}},
+		{"a missing client certificate", change(rabbit, "cert.pem", "absent.pem"), true, []string{"RabbitMQ", "absent.pem"}},
 		{"RabbitMQ's certificate", append(slices.Clone(mysqlOnTrust), plainRedis), true, []string{"RabbitMQ", "certificate"}},
 	} {
 		t.Run("refused: "+c.name, func(t *testing.T) {
@@ -109,11 +114,12 @@ func secureRedis(t *testing.T, s *stack, password, cert, key string) (address st
 		"--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no", "--requirepass", password, "--save", "")
 }
 
-// secureRabbitMQ leaves the plain port open only because scripts/stack waits for it.
-func secureRabbitMQ(t *testing.T, s *stack, password, cert, key string) (address string) {
+// secureRabbitMQ demands a client certificate. It leaves the plain port open only because scripts/stack waits for it.
+func secureRabbitMQ(t *testing.T, s *stack, password, ca, cert, key string) (address string) {
 	address = loopback(s.port + 7)
 	writeFile(t, filepath.Join(s.dir, "rabbitmq", "conf.d", "tls.conf"), fmt.Sprintf(
-		"listeners.ssl.1 = %s\nssl_options.certfile = %s\nssl_options.keyfile = %s\ndefault_user = shop\ndefault_pass = %s\n", address, cert, key, password))
+		"listeners.ssl.1 = %s\nssl_options.certfile = %s\nssl_options.keyfile = %s\ndefault_user = shop\ndefault_pass = %s\n"+
+			"ssl_options.cacertfile = %s\nssl_options.verify = verify_peer\nssl_options.fail_if_no_peer_cert = true\n", address, cert, key, password, ca))
 	s.up(t, "rabbitmq")
 	return address
 }

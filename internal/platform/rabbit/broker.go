@@ -8,7 +8,6 @@ package rabbit
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"log/slog"
@@ -113,10 +112,10 @@ func (b *Broker) dial() (*link, error) {
 		l.socket, err = amqp.DefaultDial(dialTimeout)(network, address)
 		return l.socket, err
 	}}
-	if b.rootCAs != nil {
-		config.TLSClientConfig = &tls.Config{RootCAs: b.rootCAs}
-	}
 	var err error
+	if config.TLSClientConfig, err = tlsConfig(b.url, b.rootCAs); err != nil {
+		return nil, err
+	}
 	if l.connection, err = amqp.DialConfig(b.url, config); err == nil {
 		l.channel, err = l.connection.Channel()
 	}
