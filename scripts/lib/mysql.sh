@@ -15,6 +15,12 @@ mysql_processes() { echo server; }
 
 mysql_env() {
 	echo "export LOCKSTOCK_MYSQL_DSN='lockstock:lockstock@tcp(127.0.0.1:$mysql_port)/lockstock'"
+	mysql_admin_env LOCKSTOCK_TEST_MYSQL_ADMIN "$mysql_port"
+}
+
+# mysql_admin_env VARIABLE PORT
+mysql_admin_env() {
+	[[ -z $STACK_MYSQL_BINLOG ]] || echo "export $1='admin:$(<"$dir/admin-password")@tcp(127.0.0.1:$2)/'"
 }
 
 # The data folder gets its name last, so an interrupted start leaves nothing half made.
@@ -31,11 +37,21 @@ mysql_make_data() {
 	mv "$dir/data.new" "$dir/data"
 }
 
-mysql_up() {
-	local server
+mysql_add_admin() {
+	[[ -s $dir/admin-password ]] || random_hex 16 >"$dir/admin-password"
+	cat >>"$dir/init.sql" <<SQL
+CREATE USER IF NOT EXISTS 'admin'@'127.0.0.1' IDENTIFIED BY '$(<"$dir/admin-password")';
+GRANT ALL ON *.* TO 'admin'@'127.0.0.1' WITH GRANT OPTION;
+SQL
+}
+
+# mysql_start PORT
+mysql_start() {
+	local port=$1 server
 	server=$(mysql_server)
 	[[ -d $dir/data ]] || mysql_make_data "$server"
 	cat >"$dir/init.sql" <<'SQL'
+SET sql_log_bin = 0;
 CREATE DATABASE IF NOT EXISTS lockstock;
 CREATE USER IF NOT EXISTS 'lockstock'@'127.0.0.1' IDENTIFIED BY 'lockstock';
 GRANT ALL ON `lockstock`.* TO 'lockstock'@'127.0.0.1';
@@ -43,11 +59,27 @@ GRANT ALL ON `lockstock\_%`.* TO 'lockstock'@'127.0.0.1';
 SQL
 	local options=(
 		--no-defaults --datadir="$dir/data" --tmpdir="$dir" --init-file="$dir/init.sql"
-		--bind-address=127.0.0.1 --port="$mysql_port" --skip-name-resolve --loose-mysqlx=OFF
+		--bind-address=127.0.0.1 --port="$port" --skip-name-resolve --loose-mysqlx=OFF
 		--socket=mysql.sock # inside the data folder: an absolute path can pass the limit of 107 bytes
 		--innodb-flush-log-at-trx-commit=1 --innodb-buffer-pool-size=512M --max-connections=1000
-		--skip-log-bin
 	)
+	if [[ -n $STACK_MYSQL_BINLOG ]]; then
+		mysql_add_admin
+		# A server logs only its own writes, so two of them can follow each other.
+		options+=(--log-bin=binlog --relay-log=relay --server-id="$port" --binlog-format=ROW --sync-binlog=1 --log-slave-updates=0)
+	else
+		options+=(--skip-log-bin)
+	fi
 	((EUID != 0)) || options+=(--user=root)
-	process_up "$dir/server" "$mysql_port" port_greets "$server" "${options[@]}"
+	process_up "$dir/server" "$port" port_greets "$server" "${options[@]}"
 }
+
+mysql_up() { mysql_start "$mysql_port"; }
+
+mysql_spare_missing() { mysql_missing; }
+
+mysql_spare_processes() { mysql_processes; }
+
+mysql_spare_env() { mysql_admin_env LOCKSTOCK_TEST_MYSQL_SPARE_ADMIN "$mysql_spare_port"; }
+
+mysql_spare_up() { mysql_start "$mysql_spare_port"; }

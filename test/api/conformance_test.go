@@ -8,8 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -131,7 +129,7 @@ func TestTheDocumentIsValidAndHasEveryRoute(t *testing.T) {
 	if diff := cmp.Diff(served, described, cmpopts.SortSlices(strings.Compare)); diff != "" {
 		t.Errorf("routes (-served +described):\n%s", diff)
 	}
-	manual := readFile(t, "docs/api.md")
+	manual := apptest.ReadFile(t, "docs/api.md")
 	for _, route := range served {
 		if !strings.Contains(manual, "`"+route+"`") {
 			t.Errorf("docs/api.md lacks %s", route)
@@ -140,9 +138,9 @@ func TestTheDocumentIsValidAndHasEveryRoute(t *testing.T) {
 }
 
 func TestEveryCodeIsDocumented(t *testing.T) {
-	document, manual := open(t, apptest.Embedded(t)).spec.document, readFile(t, "docs/api.md")
+	document, manual := open(t, apptest.Embedded(t)).spec.document, apptest.ReadFile(t, "docs/api.md")
 	var codes []any
-	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(readFile(t, "internal/shop/refusal.go")+readFile(t, "internal/api/answer.go"), -1) {
+	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(apptest.ReadFile(t, "internal/shop/refusal.go")+apptest.ReadFile(t, "internal/api/answer.go"), -1) {
 		code := match[1]
 		codes = append(codes, code)
 		if example := document.Components.Examples[code]; example == nil {
@@ -159,11 +157,4 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 
 func codesOf(document *openapi3.T) []any {
 	return document.Components.Schemas["Refusal"].Value.Properties["code"].Value.Enum
-}
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(apptest.Root(), path))
-	testenv.Must(t, err)
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }

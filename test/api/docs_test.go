@@ -41,13 +41,6 @@ func mustRun(t *testing.T, cmd *exec.Cmd) string {
 	return string(output)
 }
 
-func buildExample(t *testing.T, name string) string {
-	t.Helper()
-	dir := t.TempDir()
-	mustRun(t, command(t, nil, "go", "build", "-o", dir, "./docs/examples/"+name))
-	return filepath.Join(dir, name)
-}
-
 func needShell(t *testing.T) (bash string) {
 	t.Helper()
 	testenv.Program(t, "curl")
@@ -57,7 +50,7 @@ func needShell(t *testing.T) (bash string) {
 
 func codeBlocks(t *testing.T, page, language string) (blocks []string) {
 	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, page), -1) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(apptest.ReadFile(t, page), -1) {
 		blocks = append(blocks, match[1])
 	}
 	if len(blocks) == 0 {
@@ -69,7 +62,7 @@ func codeBlocks(t *testing.T, page, language string) (blocks []string) {
 func TestGoInTheDocsComesFromTheExamples(t *testing.T) {
 	for page, example := range map[string]string{"docs/api.md": "client", "docs/events.md": "consumer"} {
 		for _, block := range codeBlocks(t, page, "go") {
-			if !strings.Contains(readFile(t, "docs/examples/"+example+"/main.go"), block) {
+			if !strings.Contains(apptest.ReadFile(t, "docs/examples/"+example+"/main.go"), block) {
 				t.Errorf("%s shows code that the %s lacks:\n%s", page, example, block)
 			}
 		}
@@ -94,7 +87,7 @@ func TestTheClientOrdersOnceThoughAnAnswerIsLost(t *testing.T) {
 	proxy := httptest.NewServer(lossy)
 	defer proxy.Close()
 
-	client, bearer := buildExample(t, "client"), []string{"BEARER=" + s.alice.Bearer}
+	client, bearer := apptest.BuildExample(t, "client"), []string{"BEARER=" + s.alice.Bearer}
 	printed := mustRun(t, command(t, bearer, client, proxy.URL, "mug"))
 	wantList(t, pages(s.alice, "/v1/orders?limit=9", "order_no", nil), strings.TrimSpace(printed))
 	s.WantStock("mug", 1, 1, 0)
@@ -119,7 +112,7 @@ func TestTheConsumerCatchesUpThenFollows(t *testing.T) {
 	})
 
 	namespace := s.shop.Options.Namespace
-	consumer := command(t, []string{"BEARER=" + s.admin.Bearer, "LOCKSTOCK_NAMESPACE=" + namespace}, buildExample(t, "consumer"), "-url", s.URL, "-since", "2020-01-01T00:00:00Z")
+	consumer := command(t, []string{"BEARER=" + s.admin.Bearer, "LOCKSTOCK_NAMESPACE=" + namespace}, apptest.BuildExample(t, "consumer"), "-url", s.URL, "-since", "2020-01-01T00:00:00Z")
 	consumer.Stderr = t.Output()
 	output, err := consumer.StdoutPipe()
 	testenv.Must(t, errors.Join(err, consumer.Start()))

@@ -54,14 +54,7 @@ func resolve(t *testing.T, envFile string) map[string]service {
 	return file.Services
 }
 
-func readFile(t *testing.T, name string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(apptest.Root(), name))
-	testenv.Must(t, err)
-	return string(text)
-}
-
-func exampleEnv(t *testing.T) string { t.Helper(); return readFile(t, ".env.example") }
+func exampleEnv(t *testing.T) string { t.Helper(); return apptest.ReadFile(t, ".env.example") }
 
 func TestComposePassesOnEverySetting(t *testing.T) {
 	// These describe the stack's own servers, ports and volumes.
@@ -96,7 +89,7 @@ func TestTheImageBuildsWithTheHostsProxyAndWithoutBuildx(t *testing.T) {
 			t.Errorf("%s is built with GOPROXY=%q", name, got)
 		}
 	}
-	dockerfile := readFile(t, "Dockerfile")
+	dockerfile := apptest.ReadFile(t, "Dockerfile")
 	if beforeDownload, _, _ := strings.Cut(dockerfile, "\nRUN go "); !regexp.MustCompile(`(?s)FROM .*\nARG GOPROXY\n`).MatchString(beforeDownload) {
 		t.Error("the build stage does not take GOPROXY before it downloads modules")
 	}

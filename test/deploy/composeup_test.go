@@ -47,7 +47,7 @@ func newDeployment(t *testing.T, envFile string) *deployment {
 	if _, started := d.services["zookeeper"]; started {
 		d.servers["LOCKSTOCK_ZOOKEEPER"] = swap{address("zookeeper"), strings.Join(testenv.ZooKeeper(t), ",")}
 	} else {
-		d.servers["LOCKSTOCK_ZOOKEEPER"] = swap{"zookeeper:2181", "127.0.0.1:" + freePort(t)} // absent here too
+		d.servers["LOCKSTOCK_ZOOKEEPER"] = swap{"zookeeper:2181", testenv.FreeAddress(t)} // absent here too
 	}
 	return d
 }
@@ -95,7 +95,7 @@ func (c *container) as(bearer string) apptest.Client {
 
 func (d *deployment) create(t *testing.T, s service) *container {
 	t.Helper()
-	port, volume := freePort(t), s.Volumes[0]
+	port, volume := testenv.FreePort(t), s.Volumes[0]
 	if d.volumes[volume.Source] == "" {
 		d.volumes[volume.Source] = t.TempDir()
 	}

@@ -5,10 +5,8 @@ package deploy
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,11 +26,7 @@ func (s shell) with(env ...string) shell { return shell{s.dir, slices.Concat(s.e
 func (s shell) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = s.dir
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
-		return slices.ContainsFunc([]string{"LOCKSTOCK_", "STACK_", "COMPOSE_"}, func(prefix string) bool {
-			return strings.HasPrefix(variable, prefix)
-		})
-	}), s.env...)
+	cmd.Env = append(testenv.Environ("STACK_", "COMPOSE_", "PWD="), s.env...)
 	return cmd
 }
 
@@ -63,11 +57,3 @@ func stop(t *testing.T, p *apptest.Process) {
 }
 
 var oneMug = apptest.Units(1, "mug")
-
-func freePort(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testenv.Must(t, err)
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-}

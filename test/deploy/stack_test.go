@@ -20,7 +20,7 @@ func TestStackScript(t *testing.T) {
 	}
 	testenv.Program(t, "redis-server")
 	script := filepath.Join(apptest.Root(), "scripts", "stack")
-	port := freePort(t)
+	port := testenv.FreePort(t)
 	number, err := strconv.Atoi(port)
 	testenv.Must(t, err)
 	newStack := func(t *testing.T) shell {

@@ -15,13 +15,6 @@ import (
 	"lockstock/test/support/testenv"
 )
 
-func read(t *testing.T, path ...string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(path...))
-	testenv.Must(t, err)
-	return string(text)
-}
-
 func pages(t *testing.T) []string {
 	t.Helper()
 	top, err := filepath.Glob(filepath.Join(apptest.Root(), "*.md"))
@@ -47,7 +40,7 @@ func anchors(markdown string) (found []string) {
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	for _, page := range pages(t) {
-		for _, match := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(read(t, page), ""), -1) {
+		for _, match := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(apptest.ReadFile(t, page), ""), -1) {
 			if strings.Contains(match[1], "://") {
 				continue
 			}
@@ -56,7 +49,7 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 			if file != "" {
 				target = filepath.Join(filepath.Dir(page), file)
 			}
-			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchors(read(t, target)), anchor) {
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchors(apptest.ReadFile(t, target)), anchor) {
 				t.Errorf("%s links to %s, which is not there", filepath.Base(page), match[1])
 			}
 		}
@@ -64,7 +57,7 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 }
 
 func TestTheREADMELeadsToEveryPage(t *testing.T) {
-	readme := read(t, apptest.Root(), "README.md")
+	readme := apptest.ReadFile(t, "README.md")
 	for _, page := range pages(t) {
 		if name := filepath.Base(page); name != "README.md" && !strings.Contains(readme, name+")") {
 			t.Errorf("the README has no link to %s", name)
@@ -73,7 +66,7 @@ func TestTheREADMELeadsToEveryPage(t *testing.T) {
 }
 
 func TestEverySettingIsDocumentedAndNoOther(t *testing.T) {
-	reference := read(t, apptest.Root(), "docs", "settings.md")
+	reference := apptest.ReadFile(t, "docs/settings.md")
 	var variables []string
 	for field := range reflect.TypeFor[config.Settings]().Fields() {
 		variable := "LOCKSTOCK_" + strings.ToUpper(field.Tag.Get("koanf"))
@@ -82,7 +75,7 @@ func TestEverySettingIsDocumentedAndNoOther(t *testing.T) {
 		}
 	}
 	for _, page := range pages(t) {
-		for _, variable := range regexp.MustCompile(`LOCKSTOCK_[A-Z_]+`).FindAllString(read(t, page), -1) {
+		for _, variable := range regexp.MustCompile(`LOCKSTOCK_[A-Z_]+`).FindAllString(apptest.ReadFile(t, page), -1) {
 			if !slices.Contains(variables, variable) && !strings.HasPrefix(variable, "LOCKSTOCK_TEST_") {
 				t.Errorf("%s speaks of %s, which is no setting", filepath.Base(page), variable)
 			}
@@ -95,7 +88,7 @@ func TestEveryDocumentedCommandParses(t *testing.T) {
 	command := regexp.MustCompile(`(?m)^(?:\w+=\S+ )*(?:go run \./cmd/)?lockstock ([^#|>\\\n]*)`)
 	checked := 0
 	for _, page := range pages(t) {
-		for _, block := range codeBlock.FindAllStringSubmatch(read(t, page), -1) {
+		for _, block := range codeBlock.FindAllStringSubmatch(apptest.ReadFile(t, page), -1) {
 			for _, match := range command.FindAllStringSubmatch(block[2], -1) {
 				words := strings.Fields(match[1])
 				if result := apptest.Run(t, nil, slices.Insert(words, 1, "--help")...); block[1] == "sh" && result.Status != 0 {

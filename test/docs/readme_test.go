@@ -3,8 +3,6 @@
 package docs_test
 
 import (
-	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -28,20 +26,17 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 
 	for _, readme := range []string{"README.md", "README.zh-CN.md"} {
 		t.Run(readme, func(t *testing.T) {
-			listener, err := net.Listen("tcp", "127.0.0.1:0")
-			testenv.Must(t, err)
-			testenv.Must(t, listener.Close())
-			address := listener.Addr().String()
+			address := testenv.FreeAddress(t)
 			shell := func(script string) *exec.Cmd {
 				cmd := exec.Command("sh", "-ec", strings.ReplaceAll(script, "127.0.0.1:8080", address))
 				cmd.Dir, cmd.SysProcAttr = clone, &syscall.SysProcAttr{Setpgid: true}
-				cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LOCKSTOCK_") }), "LOCKSTOCK_LISTEN="+address)
+				cmd.Env = append(testenv.Environ(), "LOCKSTOCK_LISTEN="+address)
 				return cmd
 			}
 
-			blocks := codeBlock.FindAllStringSubmatch(read(t, apptest.Root(), readme), -1)
+			blocks := codeBlock.FindAllStringSubmatch(apptest.ReadFile(t, readme), -1)
 			startDemo, testCommand, _ := strings.Cut(blocks[0][2], "\n")
-			if words := strings.Fields(testCommand); len(words) > 0 && !strings.Contains(read(t, apptest.Root(), ".ci", "run"), "\n"+words[0]+"\n") {
+			if words := strings.Fields(testCommand); len(words) > 0 && !strings.Contains(apptest.ReadFile(t, ".ci/run"), "\n"+words[0]+"\n") {
 				t.Errorf("CI does not run the README's %s", words[0])
 			}
 			if output, err := shell("go run ./cmd/lockstock --version").CombinedOutput(); err != nil { // compiling can take minutes

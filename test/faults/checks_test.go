@@ -25,6 +25,7 @@ type promise string
 const (
 	ordersStored        promise = "every acknowledged order is stored as it was acknowledged"
 	refusalsFinal       promise = "no finally refused token has an order"
+	closingsTrue        promise = "every answer to a payment or a cancel agrees with the stored order"
 	unitsKept           promise = "no unit is lost or made up"
 	cancelsOnTime       promise = "an unpaid order is cancelled after its deadline, and not before"
 	eventsArrive        promise = "every event arrives, and no false one"
@@ -106,6 +107,7 @@ func (r *round) check() {
 	}
 	orders := r.listOrders(url.Values{})
 	r.checkOrders(orders)
+	r.checkClosings()
 	r.checkUnits(orders)
 	r.checkEvents(orders)
 	r.checkAudit()
@@ -164,13 +166,36 @@ func sameGoods(items []shop.Item, lines []shop.Line) bool {
 
 // follows reports whether an order that was once as told can now be as stored.
 func follows(stored, told shop.Order) bool {
-	if told.PaidAt == 0 && told.CancelledAt == 0 { // the answer did not say how it closed
-		stored.PaidAt, stored.PaymentReference, stored.CancelledAt, stored.CancelReason = 0, "", 0, ""
-	}
 	if told.Status == shop.Pending {
-		stored.Status = shop.Pending
+		stored.Status, stored.PaidAt, stored.PaymentReference, stored.CancelledAt, stored.CancelReason = shop.Pending, 0, "", 0, ""
 	}
 	return reflect.DeepEqual(stored, told)
+}
+
+// checkClosings reads the rows itself, since an instance that answered wrongly may also read wrongly.
+func (r *round) checkClosings() {
+	rows := r.db.closedOrders()
+	for no, p := range r.journal.purchases {
+		for _, c := range p.closings {
+			if !c.agreesWith(rows[no]) {
+				r.broken(closingsTrue, "%s is stored as %+v, but a caller got %+v", no, rows[no], c)
+			}
+		}
+	}
+}
+
+func (c closing) agreesWith(row closedOrder) bool {
+	switch c.outcome {
+	case "already_paid":
+		return row.Status == shop.Paid && row.PaymentReference != c.reference
+	case "order_cancelled":
+		return row.Status == shop.Cancelled
+	}
+	asked := closedOrder{row.OrderNo, shop.Paid, c.reference}
+	if c.reference == "" {
+		asked.Status = shop.Cancelled
+	}
+	return c.outcome == "200" && row == asked && closedOrder{c.shown.No, c.shown.Status, c.shown.PaymentReference} == asked
 }
 
 // checkUnits counts from the restocks that were acknowledged, where the audit counts from those that were stored.

@@ -42,6 +42,14 @@ type purchase struct {
 	told     []shop.Order // every answer that showed the order
 	created  int          // how many of those were 201
 	refusals []shop.Code  // final ones
+	closings []closing
+}
+
+// A closing is a payment or a cancel, with its final answer.
+type closing struct {
+	reference string // empty for a cancel
+	outcome   string
+	shown     shop.Order // if the outcome is 200
 }
 
 // A customer makes one visit. Its choices come from the seed; its timing is the machine's.
@@ -125,7 +133,10 @@ func (c customer) visit() {
 		c.busy.Go(func() { twin.cancel(order) })
 	}
 	if c.chance(45) {
-		c.pay(order)
+		c.pay(order, "first")
+		if c.chance(30) { // the provider repeats its notice, or the buyer was charged again
+			c.pay(order, []string{"first", "second"}[c.dice.IntN(2)])
+		}
 	}
 }
 
@@ -142,15 +153,18 @@ func (c customer) submit(token, body string) (shop.Order, bool) {
 	return c.journal.noteSubmission(token, answer)
 }
 
-func (c customer) pay(order shop.Order) {
-	body := fmt.Sprintf(`{"reference":"ref-%s","amount":%d}`, order.No, order.Total)
-	answer, _ := c.insist(shop.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled")
-	c.journal.noteClosing(order, answer)
+func (c customer) pay(order shop.Order, charge string) {
+	reference := charge + "-" + order.No
+	body := fmt.Sprintf(`{"reference":%q,"amount":%d}`, reference, order.Total)
+	if answer, ok := c.insist(shop.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled", "already_paid"); ok {
+		c.journal.noteClosing(order.No, reference, answer)
+	}
 }
 
 func (c customer) cancel(order shop.Order) {
-	answer, _ := c.insist(shop.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid")
-	c.journal.noteClosing(order, answer)
+	if answer, ok := c.insist(shop.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid"); ok {
+		c.journal.noteClosing(order.No, "", answer)
+	}
 }
 
 func (c customer) restock(sku string, units int64) {
@@ -230,18 +244,14 @@ func (j *journal) noteSubmission(token string, answer apptest.Answer) (order sho
 	return order, true
 }
 
-// noteClosing takes the answer to a payment or a cancel. A refusal, too, says what became of the order.
-func (j *journal) noteClosing(order shop.Order, answer apptest.Answer) {
-	switch answer.Outcome() {
-	case "200":
-		order = answer.Order()
-	case "already_paid":
-		order.Status = shop.Paid
-	case "order_cancelled":
-		order.Status = shop.Cancelled
-	}
+// noteClosing takes the final answer to a payment, or with no reference to a cancel.
+func (j *journal) noteClosing(no, reference string, answer apptest.Answer) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	p := j.purchases[order.No]
-	p.told = append(p.told, order)
+	p, c := j.purchases[no], closing{reference: reference, outcome: answer.Outcome()}
+	if answer.Status == http.StatusOK {
+		c.shown = answer.Order()
+		p.told = append(p.told, c.shown)
+	}
+	p.closings = append(p.closings, c)
 }

@@ -14,6 +14,7 @@ import (
 
 	"lockstock/internal/outbox"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -49,6 +50,25 @@ func (db tables) count(rows string) (n int64) {
 	db.t.Helper()
 	testenv.Must(db.t, db.DB.Raw("SELECT COUNT(*) FROM "+rows).Scan(&n).Error)
 	return n
+}
+
+// A closedOrder is how an order ended, according to its rows.
+type closedOrder struct {
+	OrderNo          string
+	Status           shop.Status
+	PaymentReference string
+}
+
+// closedOrders returns them by number.
+func (db tables) closedOrders() map[string]closedOrder {
+	db.t.Helper()
+	var rows []closedOrder
+	testenv.Must(db.t, db.DB.Raw("SELECT order_no, status, payment_reference FROM orders JOIN closings USING (order_no)").Scan(&rows).Error)
+	closed := map[string]closedOrder{}
+	for _, row := range rows {
+		closed[row.OrderNo] = row
+	}
+	return closed
 }
 
 // block holds a SKU's row, as a transaction that someone has left open would.

@@ -4,6 +4,7 @@
 // After each fault it compares all that the customers were told with what the shop has stored and announced.
 //
 //	faults_test.go     the faults
+//	switchover_test.go a change of primary, with a real replica
 //	checks_test.go     the promises that must hold after each
 //	customers_test.go  the load
 //	planted_test.go    bugs that the suite must catch

@@ -45,6 +45,7 @@ func allFaults() []fault {
 		{name: "kill-redis", strike: killServer("redis")},
 		{name: "kill-rabbitmq", strike: killServer("rabbitmq")},
 		{name: "kill-zookeeper", strike: killServer("zookeeper"), strategy: "zookeeper"},
+		{name: "switchover", strike: (*round).switchover},
 		{name: "flush-redis", strike: (*round).flushRedis},
 		{name: "restore-redis", strike: (*round).restoreRedis},
 		{name: "wipe-rabbitmq", strike: (*round).wipeRabbitMQ, losesMessages: true},

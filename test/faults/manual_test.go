@@ -1,9 +1,7 @@
 package faults
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,12 +24,6 @@ func namesIn(text, pattern string) (names []string) {
 	return slices.Compact(names)
 }
 
-func readFile(t *testing.T, path string) string {
-	text, err := os.ReadFile(filepath.Join(apptest.Root(), path))
-	testenv.Must(t, err)
-	return string(text)
-}
-
 // metricNames asks for descriptions, since a scrape leaves out a metric whose labels have had no value yet.
 func metricNames() []string {
 	descriptions := make(chan *prometheus.Desc)
@@ -47,18 +39,18 @@ func metricNames() []string {
 }
 
 func TestTheManualHasARowForEveryMetricAndAlert(t *testing.T) {
-	manual := readFile(t, "docs/operations.md")
+	manual := apptest.ReadFile(t, "docs/operations.md")
 	if diff := cmp.Diff(metricNames(), namesIn(manual, "(?m)^\\| `(lockstock_\\w+)`")); diff != "" {
 		t.Errorf("metrics (-exported +in the manual):\n%s", diff)
 	}
-	if diff := cmp.Diff(namesIn(readFile(t, "configs/alerts.yml"), `alert: (\w+)`), namesIn(manual, "(?m)^\\| `(Lockstock\\w+)`")); diff != "" {
+	if diff := cmp.Diff(namesIn(apptest.ReadFile(t, "configs/alerts.yml"), `alert: (\w+)`), namesIn(manual, "(?m)^\\| `(Lockstock\\w+)`")); diff != "" {
 		t.Errorf("alerts (-shipped +in the manual):\n%s", diff)
 	}
 }
 
 func TestAlertsUseMetricsThatExist(t *testing.T) {
 	exported := metricNames()
-	for _, name := range namesIn(readFile(t, "configs/alerts.yml"), `(lockstock_\w+)`) {
+	for _, name := range namesIn(apptest.ReadFile(t, "configs/alerts.yml"), `(lockstock_\w+)`) {
 		if !slices.Contains(exported, strings.TrimSuffix(name, "_bucket")) {
 			t.Errorf("%s is not exported", name)
 		}

@@ -61,6 +61,11 @@ func plantedBugs() []plantedBug {
 			fault: "black-hole-rabbitmq", breaks: eventsArrive,
 		},
 		{
+			name: "demoted-server-is-still-read", file: "platform/database/primary.go",
+			sound: "if err == nil && !writable {", mistaken: "if _ = writable; false {",
+			fault: "switchover", breaks: closingsTrue,
+		},
+		{
 			name: "frozen-session-keeps-its-locks", file: "platform/database/mysql.go",
 			sound: ", wait_timeout = 5", mistaken: "",
 			fault: "freeze-at-commit", breaks: sellingResumes,

@@ -40,6 +40,7 @@ type round struct {
 	stack      *stack
 	deployment *apptest.Deployment
 	db         tables
+	name       *movingName // by which the instances reach MySQL
 	instances  [2]*instance
 	subscriber *subscriber
 	journal    journal
@@ -99,8 +100,9 @@ func newRound(t *testing.T, s *stack, p plan) *round {
 			sweep = "1s"
 		}
 	}
+	r.name = newMovingName(t, s.primary.address())
 	for i := range r.instances {
-		r.instances[i] = newInstance(t, r.deployment, p.binary, "LOCKSTOCK_STRATEGY="+p.strategy,
+		r.instances[i] = newInstance(t, r.name.leadTo(r.deployment), p.binary, "LOCKSTOCK_STRATEGY="+p.strategy,
 			"LOCKSTOCK_LOCK_TTL="+p.lockTTL.String(), "LOCKSTOCK_ORDER_TIMEOUT=1s", "LOCKSTOCK_SWEEP_INTERVAL="+sweep)
 		awaitReady(t, r.instances[i].site())
 	}

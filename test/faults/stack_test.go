@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -22,12 +21,16 @@ import (
 	"lockstock/test/support/testenv"
 )
 
-var keptStack = flag.String("stack", "", "the STACK_DIR of a stack that may be wrecked, instead of a new one")
+var keptStack = flag.String("stack", "", "the STACK_DIR of a stack, made with STACK_MYSQL_BINLOG=1, that may be wrecked, instead of a new one")
 
 // A stack is servers that scripts/stack runs for one test, which is free to kill and wipe them.
 type stack struct {
 	dir  string
 	port int // the first of its ports, or 0 if dir remembers it
+	// binlog gives its database servers a binary log and an admin.
+	binlog bool
+	// The primary is the one of the two that takes writes between faults.
+	primary, replica *sqlServer
 }
 
 // ownStack starts the servers, and points testenv at them.
@@ -36,10 +39,21 @@ func ownStack(t *testing.T) *stack {
 	if s.dir == "" {
 		s = newStack(t)
 	}
-	for name, value := range s.up(t, "mysql", "redis", "rabbitmq", "zookeeper") {
+	s.primary, s.replica = s.upWithSpare(t, "redis", "rabbitmq", "zookeeper")
+	s.replica.follow(s.primary)
+	s.primary.follow(s.replica) // for the time after a switchover
+	s.replica.exec("SET GLOBAL read_only = ON")
+	return s
+}
+
+// upWithSpare starts two database servers with binary logs, and any others, and points testenv at them.
+func (s *stack) upWithSpare(t *testing.T, others ...string) (first, spare *sqlServer) {
+	s.binlog = true
+	variables := s.up(t, append(others, "mysql", "mysql-spare")...)
+	for name, value := range variables {
 		t.Setenv(name, value)
 	}
-	return s
+	return administer(t, variables["LOCKSTOCK_TEST_MYSQL_ADMIN"]), administer(t, variables["LOCKSTOCK_TEST_MYSQL_SPARE_ADMIN"])
 }
 
 // up starts servers, and returns the variables that lead to them.
@@ -72,14 +86,14 @@ func newStack(t *testing.T) *stack {
 
 // claimPorts holds the last port of a block, which no server here uses, so that runs side by side get different blocks.
 func claimPorts(t *testing.T) (first int) {
-	const block = 12
-	for first = 24000; first < 24480; first += block {
+	const block = 14
+	for first = 25000; first < 25560; first += block {
 		if claim, err := net.Listen("tcp", loopback(first+block-1)); err == nil {
 			t.Cleanup(func() { _ = claim.Close() })
 			return first
 		}
 	}
-	t.Fatal("no block of ports is free between 24000 and 24480")
+	t.Fatal("no block of ports is free between 25000 and 25560")
 	return 0
 }
 
@@ -89,7 +103,10 @@ func stackScript() string { return filepath.Join(apptest.Root(), "scripts", "sta
 
 // environment passes on the choice of versions, and not the place of the stack that other tests share.
 func (s *stack) environment() []string {
-	variables := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "STACK_PORT=") })
+	variables := testenv.Environ("STACK_PORT=", "STACK_MYSQL_BINLOG=")
+	if s.binlog {
+		variables = append(variables, "STACK_MYSQL_BINLOG=1")
+	}
 	if s.port != 0 {
 		variables = append(variables, fmt.Sprint("STACK_PORT=", s.port))
 	}

@@ -19,6 +19,7 @@ import (
 var (
 	seed   = flag.Uint64("seed", 1, "decides the order of the faults, how long each lasts, and what the customers want")
 	passes = flag.Int("passes", 0, "how often to run every kind of fault under every strategy; 0 runs each kind under one")
+	binary = flag.String("binary", "", "the absolute path of a program to test, such as an earlier release, in place of the checkout's")
 	only   = flag.String("faults", "", "a regular expression for the kinds of fault to run")
 )
 
@@ -35,6 +36,7 @@ func TestFaults(t *testing.T) {
 	tally, total, slowest := map[string]int{}, 0, time.Duration(0)
 	for i, p := range plans {
 		t.Run(fmt.Sprintf("%d-%s", i+1, p.strategy), func(t *testing.T) {
+			p.binary = *binary
 			breaches := play(t, s, p, func(f fault, resumption time.Duration) {
 				tally[f.name]++
 				total, slowest = total+1, max(slowest, resumption)

@@ -93,9 +93,7 @@ func (w *tripwire) Write(sent []byte) (int, error) {
 func newTripwire(t *testing.T, dsn, statement string) (wire *tripwire, through string) {
 	config, err := mysql.ParseDSN(dsn)
 	testenv.Must(t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testenv.Must(t, err)
-	t.Cleanup(func() { listener.Close() })
+	listener := testenv.Listen(t)
 
 	wire, server := &tripwire{statement: []byte(statement)}, config.Addr
 	go func() {

@@ -28,15 +28,6 @@ func wantOneLine(t *testing.T, result apptest.Result, status int, want string) {
 	}
 }
 
-// closedPort is an address on loopback at which nothing listens.
-func closedPort(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testenv.Must(t, err)
-	testenv.Must(t, listener.Close())
-	return listener.Addr().String()
-}
-
 func TestMistakesThatNeedNoServer(t *testing.T) {
 	dir := t.TempDir()
 	demo := apptest.Demo(t, dir)
@@ -63,7 +54,7 @@ func TestMistakesThatNeedNoServer(t *testing.T) {
 		{"", []string{"demo", "--data", t.TempDir(), "--listen", strings.TrimPrefix(demo.URL, "http://")}, 1, "--listen"},
 		{"", []string{"demo", "--data", t.TempDir(), "--listen", ":0"}, 2, "loopback"},
 		{"LOCKSTOCK_STRATEGY=zookeeper", []string{"demo", "--data", t.TempDir()}, 1, "ZooKeeper"},
-		{"LOCKSTOCK_LISTEN=" + closedPort(t), []string{"ready"}, 1, "no instance"},
+		{"LOCKSTOCK_LISTEN=" + testenv.FreeAddress(t), []string{"ready"}, 1, "no instance"},
 	} {
 		t.Run(strings.Join(test.args, " "), func(t *testing.T) {
 			wantOneLine(t, apptest.Run(t, strings.Fields(test.setting), test.args...), test.status, test.want)
@@ -81,19 +72,17 @@ func TestAServerThatCannotBeUsedIsNamed(t *testing.T) {
 	}
 	redis, err := url.Parse(testenv.Redis(t))
 	testenv.Must(t, err)
-	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	testenv.Must(t, err)
-	defer func() { testenv.Must(t, silent.Close()) }()
+	silent := testenv.Listen(t)
 
 	for want, settings := range map[string][]string{
-		"cannot reach MySQL": {dsn(func(c *mysql.Config) { c.Addr = closedPort(t) })},
+		"cannot reach MySQL": {dsn(func(c *mysql.Config) { c.Addr = testenv.FreeAddress(t) })},
 		"deadline exceeded":  {dsn(func(c *mysql.Config) { c.Addr = silent.Addr().String() })},
 		"user and password":  {dsn(func(c *mysql.Config) { c.Passwd = "hunter2@/" })},
 		"has no database":    {dsn(func(c *mysql.Config) { c.DBName = "lockstock_missing" })},
 		"must look like":     {"LOCKSTOCK_MYSQL_DSN=mysql://user:hunter2@127.0.0.1:1/lockstock"},
-		"cannot use Redis":   {"LOCKSTOCK_REDIS_URL=redis://:hunter2@" + closedPort(t)},
+		"cannot use Redis":   {"LOCKSTOCK_REDIS_URL=redis://:hunter2@" + testenv.FreeAddress(t)},
 		"the password":       {"LOCKSTOCK_REDIS_URL=redis://nobody:hunter2@" + redis.Host},
-		"ZooKeeper":          {"LOCKSTOCK_STRATEGY=zookeeper", "LOCKSTOCK_ZOOKEEPER=" + closedPort(t)},
+		"ZooKeeper":          {"LOCKSTOCK_STRATEGY=zookeeper", "LOCKSTOCK_ZOOKEEPER=" + testenv.FreeAddress(t)},
 	} {
 		t.Run(want, func(t *testing.T) {
 			wantOneLine(t, apptest.Run(t, slices.Concat(d.Settings, settings), "serve"), 1, want)

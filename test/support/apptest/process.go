@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -25,6 +24,29 @@ import (
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// ReadFile returns a text file of the repository, with Unix line ends. A relative path starts at [Root].
+func ReadFile(tb testing.TB, path string) string {
+	tb.Helper()
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(Root(), path)
+	}
+	text, err := os.ReadFile(path)
+	testenv.Must(tb, err)
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// BuildExample builds a program of docs/examples, and returns its path.
+func BuildExample(tb testing.TB, name string) string {
+	tb.Helper()
+	dir := tb.TempDir()
+	cmd := exec.CommandContext(tb.Context(), "go", "build", "-o", dir, "./docs/examples/"+name)
+	cmd.Dir = Root()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		tb.Fatalf("%v: %s", err, output)
+	}
+	return filepath.Join(dir, name)
 }
 
 // The binary is kept, so that the next package's tests find it up to date and need not link it again.
@@ -58,7 +80,7 @@ func Command(tb testing.TB, settings []string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithCancel(context.Background())
 	tb.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, Binary(tb), args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LOCKSTOCK_") }), settings...)
+	cmd.Env = append(testenv.Environ(), settings...)
 	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }

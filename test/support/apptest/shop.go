@@ -4,7 +4,6 @@ package apptest
 
 import (
 	"context"
-	"net"
 	"sync"
 	"testing"
 
@@ -85,8 +84,7 @@ func (s *Shop) Start(changes ...func(*app.Options)) *Instance {
 	s.tb.Cleanup(cancel)
 	a, err := app.New(ctx, options)
 	testenv.Must(s.tb, err)
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	testenv.Must(s.tb, err)
+	listener := testenv.Listen(s.tb)
 	stopped := make(chan error, 1)
 	go func() { stopped <- a.Run(ctx, listener) }()
 

@@ -124,12 +124,8 @@ func TestCloseFreesLocksAndGoroutines(t *testing.T) {
 }
 
 func TestAnUnreachableServerIsNamed(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testenv.Must(t, err)
-	address := listener.Addr().String()
-	testenv.Must(t, listener.Close())
-
-	_, err = zklock.New([]string{address}, "shop", locktest.LongTTL)
+	address := testenv.FreeAddress(t)
+	_, err := zklock.New([]string{address}, "shop", locktest.LongTTL)
 	if err == nil || !strings.HasPrefix(err.Error(), "cannot reach ZooKeeper at "+address) || strings.Contains(err.Error(), "\n") {
 		t.Errorf("got %v", err)
 	}
