@@ -58,13 +58,16 @@ func runDemo(cmd *cobra.Command, flags demoFlags) error {
 	options.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
 	if !flags.servers {
 		settings = demo.WithoutServers(settings)
+	} else if settings.MySQLDSN+settings.RedisURL+settings.AMQPURL == "" && len(settings.ZooKeeper) == 0 {
+		options.Log.Warn("no server is configured, so the lessons and the race use the embedded engines: " +
+			"set LOCKSTOCK_MYSQL_DSN, LOCKSTOCK_REDIS_URL, LOCKSTOCK_AMQP_URL or LOCKSTOCK_ZOOKEEPER")
 	}
 	ctx := untilInterrupted(cmd)
 	err = runService(ctx, options, func(a *app.App, address net.Addr) error {
 		if err := a.LoadSample(cmd.Context()); err != nil {
 			return err
 		}
-		a.Handler = web.New(ctx, web.Options{API: a.Handler, Secret: options.JWTSecret, Lab: settings})
+		a.Handler = web.New(ctx, web.Options{API: a.Handler, Secret: options.JWTSecret, Lab: settings, OnServers: flags.servers})
 		return printWelcome(cmd.OutOrStdout(), localURL(address.String()), options.JWTSecret)
 	})
 	return errors.Join(err, stop())

@@ -1,10 +1,12 @@
 package web
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"lockstock/internal/config"
@@ -20,15 +22,39 @@ const (
 	maxSellingTime = 10 * time.Second // for one contender
 )
 
-// Two races at once would each measure the other. The wait lets one that was just stopped clean up.
-func newRaceTurns() turns {
-	return turns{make(chan struct{}, 1), 3 * time.Second, "Another race is running. Wait for it, or stop it in its own tab."}
+// A racetrack holds one race, because two at once would slow each other.
+type racetrack struct {
+	turns
+	holder atomic.Pointer[context.Context] // of the request whose race has the turn
+}
+
+func newRacetrack() *racetrack {
+	return &racetrack{turns: turns{make(chan struct{}, 1), 3 * time.Second, "Another race is running. Wait for it, or stop it in its own tab."}}
+}
+
+// enter is refused only while another page follows its race. It waits for a race that was stopped and is cleaning up,
+// which takes long when a server does not answer.
+func (t *racetrack) enter(ctx context.Context, stillWaiting func()) (leave func(), err error) {
+	for {
+		if leave, err = t.take(ctx); err == nil {
+			t.holder.Store(&ctx)
+			return leave, nil
+		}
+		if holder := t.holder.Load(); ctx.Err() != nil || holder == nil || (*holder).Err() == nil {
+			return nil, err
+		}
+		stillWaiting()
+	}
 }
 
 type raceView struct {
 	Guards              []guardChoice
 	MaxBuyers, MaxStock int
+	Missing             []missingServer
+	OnServers           bool
 }
+
+type missingServer struct{ Setting, Without string }
 
 type guardChoice struct {
 	Name      string
@@ -36,9 +62,18 @@ type guardChoice struct {
 }
 
 func (s *site) raceView() raceView {
-	view := raceView{[]guardChoice{{bench.NoGuard, true}}, maxBuyers, maxStock}
+	view := raceView{Guards: []guardChoice{{bench.NoGuard, true}}, MaxBuyers: maxBuyers, MaxStock: maxStock, OnServers: s.OnServers}
 	for _, name := range config.Strategies() {
 		view.Guards = append(view.Guards, guardChoice{name, slices.Contains(bench.Strategies(s.Lab), name)})
+	}
+	if s.Lab.MySQLDSN == "" {
+		view.Missing = append(view.Missing, missingServer{"LOCKSTOCK_MYSQL_DSN", "The audits are real, but the speed is not MySQL's: SQLite has only one writer."})
+	}
+	if s.Lab.RedisURL == "" {
+		view.Missing = append(view.Missing, missingServer{"LOCKSTOCK_REDIS_URL", "The embedded Redis runs scripts far more slowly than a real one."})
+	}
+	if len(s.Lab.ZooKeeper) == 0 {
+		view.Missing = append(view.Missing, missingServer{"LOCKSTOCK_ZOOKEEPER", "The zookeeper guard cannot race without its server."})
 	}
 	return view
 }
@@ -58,6 +93,8 @@ func (q raceRequest) race(settings config.Settings) (bench.Race, error) {
 			return bench.Race{}, invalid(fmt.Sprintf("A contender can enter once, and %q is there twice.", contender))
 		}
 	}
+	// The demo's own tuning is for its shop. Here every reader must get the same race.
+	settings.BatchMax, settings.LockTTL = config.Defaults().BatchMax, config.Defaults().LockTTL
 	race := bench.Race{Settings: settings, Contenders: q.Contenders, Instances: raceInstances, Load: bench.Load{
 		Buyers: q.Buyers, SKUs: 1, Lines: 1, Stock: int64(q.Stock),
 		Tries: (demandPerUnit*q.Stock + q.Buyers - 1) / q.Buyers, Duration: maxSellingTime,
@@ -68,46 +105,59 @@ func (q raceRequest) race(settings config.Settings) (bench.Race, error) {
 	return race, nil
 }
 
-// raceNews is one line of a race's answer. The last has the report, with a problem if the race ended early.
+// raceNews is one line of a race's answer. The last is either Finished or has a Problem.
 type raceNews struct {
+	Waiting  bool            `json:"waiting,omitzero"` // for the last race to clean up
 	Progress *bench.Progress `json:"progress,omitzero"`
-	Report   *bench.Report   `json:"report,omitzero"`
+	Report   *bench.Report   `json:"report,omitzero"` // so far, at each new phase: a page that stops the race keeps it
+	Finished bool            `json:"finished,omitzero"`
 	Problem  *problem        `json:"problem,omitzero"`
 }
 
 func (s *site) race(w http.ResponseWriter, r *http.Request) {
-	if err := s.streamRace(w, r); err != nil {
+	streaming := false
+	tell := func(news raceNews) { // a write fails when the page has gone, which also ends the race
+		streaming = true
+		w.Header().Set("Content-Type", "application/x-ndjson")
+		_ = json.NewEncoder(w).Encode(news)
+		_ = http.NewResponseController(w).Flush()
+	}
+	request, err := readJSON[raceRequest](w, r)
+	if err == nil {
+		err = s.runRace(r.Context(), request, tell)
+	}
+	if err != nil && streaming {
+		tell(raceNews{Problem: problemOf(err)})
+	} else if err != nil {
 		refuse(w, err)
 	}
 }
 
-// streamRace returns an error only if the race did not start.
-func (s *site) streamRace(w http.ResponseWriter, r *http.Request) error {
-	request, err := readJSON[raceRequest](w, r)
-	if err != nil {
-		return err
-	}
+func (s *site) runRace(ctx context.Context, request raceRequest, tell func(raceNews)) error {
 	race, err := request.race(s.Lab)
 	if err != nil {
 		return err
 	}
-	done, err := s.races.take(r.Context())
+	leave, err := s.races.enter(ctx, func() { tell(raceNews{Waiting: true}) })
 	if err != nil {
 		return err
 	}
-	defer done()
+	defer leave()
 
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	tell := func(news raceNews) { // a write fails when the page has gone, which also ends the race
-		_ = json.NewEncoder(w).Encode(news)
-		_ = http.NewResponseController(w).Flush()
+	var phase bench.Phase
+	race.Progress = func(p bench.Progress) {
+		news := raceNews{Progress: &p}
+		if p.Phase != phase {
+			phase, news.Report = p.Phase, &p.Report
+		}
+		if ctx.Err() != nil && p.Problem != "" {
+			p.Problem = "The demo was stopped." // the only other cause is that the page has gone
+		}
+		tell(news)
 	}
-	race.Progress = func(p bench.Progress) { tell(raceNews{Progress: &p}) }
-	report, err := race.Run(r.Context())
-	last := raceNews{Report: &report}
-	if err != nil {
-		last.Problem = problemOf(err)
+	report, err := race.Run(ctx)
+	if err == nil {
+		tell(raceNews{Report: &report, Finished: true})
 	}
-	tell(last)
-	return nil
+	return err
 }

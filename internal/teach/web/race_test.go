@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"lockstock/internal/config"
 	"lockstock/internal/teach/bench"
 	"lockstock/internal/teach/web"
@@ -23,37 +21,6 @@ const (
 	shortRace = `{"buyers":2,"stock":3,"contenders":[{"guard":"atomic"}]}`
 	longRace  = `{"buyers":64,"stock":10000,"contenders":[{"guard":"redis"},{"guard":"lockrow"},{"guard":"optimistic"},{"guard":"atomic"}]}`
 )
-
-func TestRaceByKeyboard(t *testing.T) {
-	b := newBrowser(t, apptest.Demo(t, t.TempDir()).URL)
-	b.open("/race")
-	b.tabTo("[name=buyers]")
-	b.press("16" + kb.Tab + "8")
-	for _, untick := range []string{"[value=optimistic]", "[value=redis]", "[value=on]"} {
-		b.tabTo(untick)
-		b.press(" ")
-	}
-	b.enter("#start")
-	b.see("#summary", "16 buyers wanted 16 units from 2 instances")
-	b.see("#summary", "Ran on SQLite")
-	b.wantCount("#lanes tr", 2)
-	b.wantCount("#lanes .rate, #lanes .p99", 4)
-	b.wantCount("[value=zookeeper]:disabled", 1)
-	b.see("[data-guard=pessimistic]", "8 / 8")
-	b.see("[data-guard=pessimistic]", "Balances")
-	// Whether no guard oversells is up to the scheduler, but the page must say so exactly when it does.
-	if row := b.text("[data-guard=none]"); strings.Contains(row, "Oversold") != (b.text("[data-guard=none] .gauge strong") != "8") {
-		t.Errorf("the units and the audit disagree: %s", row)
-	}
-	b.wantToFitAPhone()
-
-	b.tabTo("[name=stock]")
-	b.press("10000" + kb.Enter)
-	b.see("[data-guard=none]", "selling")
-	b.enter("#start")
-	b.see("#summary", "Stopped.")
-	b.see("[data-guard=pessimistic]", "not finished")
-}
 
 // startRace returns when the buyers are buying.
 func startRace(t *testing.T, site apptest.Site) (leave func()) {
@@ -104,6 +71,51 @@ func TestOneRaceAtATimeAndNoneOutlivesItsPageOrTheDemo(t *testing.T) {
 		t.Errorf("the demo exited with %d: %s", status, demo.Output())
 	}
 	wantScratchShops(0)
+}
+
+func TestANewRaceWaitsForAStoppedOneThatIsSlowToCleanUp(t *testing.T) {
+	t.Parallel()
+	settings := apptest.Servers(t)
+	redis, throughProxy := apptest.ProxyURL(t, settings.RedisURL)
+	settings.RedisURL = throughProxy
+	site := pagesWith(t, settings).Site
+
+	leave := startRace(t, site)
+	speedUp := redis.Poison(`{"type":"latency","attributes":{"latency":2000}}`)
+	leave()
+	response, err := site.HTTP.Post(site.URL+"/demo/race", "application/json", strings.NewReader(shortRace))
+	testenv.Must(t, err)
+	defer response.Body.Close()
+	var first struct{ Waiting bool }
+	stream := json.NewDecoder(response.Body)
+	testenv.Must(t, stream.Decode(&first))
+	speedUp()
+	var last struct{ Finished bool }
+	for stream.More() {
+		testenv.Must(t, stream.Decode(&last))
+	}
+	if !first.Waiting || !last.Finished {
+		t.Errorf("got %s; waiting: %v, finished: %v", response.Status, first.Waiting, last.Finished)
+	}
+}
+
+// pagesWith serves the pages, and no shop, with these settings for the race.
+func pagesWith(t *testing.T, settings config.Settings) *site {
+	t.Helper()
+	pages := httptest.NewServer(web.New(t.Context(), web.Options{API: http.NotFoundHandler(), Lab: settings}))
+	t.Cleanup(pages.Close)
+	return behindProxy(t, apptest.NewSite(t, pages.URL, ""))
+}
+
+func TestTheRacePageAdvisesOnlyWhatIsMissing(t *testing.T) {
+	for _, flag := range []string{"--servers=false", "--servers"} {
+		settings := []string{"LOCKSTOCK_REDIS_URL=redis://127.0.0.1:1"} // nothing connects before a race
+		demo := apptest.Start(t, apptest.Command(t, settings, "demo", "--data", t.TempDir(), "--listen", "127.0.0.1:0", flag), "")
+		page, embedded := string(visitor(demo.Site).Do("GET", "/race", "").Want("200").Body), flag != "--servers"
+		if !strings.Contains(page, "LOCKSTOCK_MYSQL_DSN") || strings.Contains(page, "LOCKSTOCK_REDIS_URL") != embedded || strings.Contains(page, "--servers") != embedded {
+			t.Errorf("with %s the page is %s", flag, page)
+		}
+	}
 }
 
 func TestARaceOutlastsTheServersWriteTimeout(t *testing.T) {

@@ -26,17 +26,19 @@ type Options struct {
 	API    http.Handler    // answers every request that is not for the pages
 	Secret string          // signs the Shop page's JWTs: the demo's own, which no deployment accepts
 	Lab    config.Settings // names the servers of the lessons and the race, if there are any
+	// OnServers is set if the user asked for servers, whether or not Lab names any.
+	OnServers bool
 }
 
 type site struct {
 	Options
 	lab   labRunner
-	races turns
+	races *racetrack
 }
 
 // New returns the pages in front of the API. When ctx ends, so do the lessons and races that are running.
 func New(ctx context.Context, options Options) http.Handler {
-	s := &site{Options: options, lab: newLabRunner(ctx, options.Lab), races: newRaceTurns()}
+	s := &site{Options: options, lab: newLabRunner(ctx, options.Lab), races: newRacetrack()}
 	guarded, toAPI := guard(s.routes()), withWayBack(s.API)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isForThePages(r) {
