@@ -53,7 +53,12 @@ func (p *labPage) lesson(lesson lab.Lesson, result lab.Result) error {
 	p.line("")
 	p.paragraph("Why:   ", lesson.Why)
 	p.paragraph("Cost:  ", lesson.Cost)
-	p.paragraph("Code:  ", fmt.Sprintf("%s:%d", result.Source.File, result.Source.Line))
+	p.code("THE MISTAKE'S CODE", result.Broken)
+	p.code("THE FIX'S CODE", result.Fixed)
+	if lesson.ReadNext != "" {
+		p.line("")
+		p.paragraph("Next:  ", lesson.ReadNext)
+	}
 	if errors.Is(p.err, errQuit) {
 		return nil
 	}
@@ -98,6 +103,9 @@ func (p *labPage) run(title string, run lab.Run) {
 	}
 	p.paragraph(verdict, run.Condition)
 	p.paragraph("Found: ", run.Finding)
+	if run.Audited {
+		p.paragraph("Audit: ", "every invariant of the shop holds")
+	}
 }
 
 func describeStep(step lab.Step, sharesLane bool, guard string) string {

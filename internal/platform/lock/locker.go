@@ -77,13 +77,13 @@ func (l *Locker) TryRLock(ctx context.Context, names ...string) (*Held, error) {
 }
 
 func (l *Locker) lock(ctx context.Context, shared bool, wait time.Duration, names []string) (*Held, error) {
-	names, err := lockOrder(names)
+	sorted, err := lockOrder(names)
 	if err != nil {
 		return nil, err
 	}
 	held := newHeld(ctx, l)
 	deadline := time.Now().Add(wait)
-	for _, name := range names {
+	for _, name := range sorted {
 		// On the hold's own context, losing an earlier name ends this wait.
 		g, err := l.enter(held.ctx, name, shared, deadline)
 		if err != nil {

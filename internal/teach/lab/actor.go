@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	"runtime/pprof"
 	"time"
 
 	"gorm.io/gorm"
@@ -60,6 +61,7 @@ type Actor struct {
 // A pendingCall is a command that waits for its turn.
 type pendingCall struct {
 	tap.Call
+	origin  string
 	proceed chan struct{}
 	replied chan tap.Reply
 }
@@ -70,7 +72,7 @@ func (a *Actor) intercept(call tap.Call, send func() tap.Reply) error {
 		send()
 		return nil
 	}
-	c := pendingCall{call, make(chan struct{}), make(chan tap.Reply, 1)}
+	c := pendingCall{call, a.origin(call), make(chan struct{}), make(chan tap.Reply, 1)}
 	select {
 	case a.calls <- &c:
 	case <-a.Ctx.Done():
@@ -99,15 +101,23 @@ func (a *Actor) start() {
 	if a.Scheduler.Side == Fixed {
 		code = a.Fix
 	}
-	go func() {
+	go a.labelled(func() {
 		defer close(a.done)
 		a.err = try(func() {
 			if outcome := code(a); outcome != "" {
 				a.Tell(outcome)
 			}
 		})
-	}()
+	})
 }
+
+// labelled lets a goroutine profile tell the actors apart: the goroutines that work starts inherit the label.
+func (a *Actor) labelled(work func()) {
+	pprof.Do(a.Ctx, pprof.Labels("actor", a.Label()), func(context.Context) { work() })
+}
+
+// Label names the actor in a goroutine profile.
+func (a *Actor) Label() string { return a.Namespace + "/" + a.Name }
 
 // stop crashes the actor, and returns when the servers have rolled back what it left open.
 func (a *Actor) stop() {
@@ -121,7 +131,14 @@ func (a *Actor) stop() {
 // renewed keeps a watchdog's renewal until the scheduler next lets time pass.
 func (a *Actor) renewed(c tap.Call, r tap.Reply) {
 	select {
-	case a.Scheduler.renewals <- Step{Actor: a.Name, Command: c.Command, Result: r.Result, Kind: c.Kind, Refused: r.Refused}:
+	case a.Scheduler.renewals <- Step{Actor: a.Name, Command: c.Command, Result: r.Result, Kind: c.Kind, Refused: r.Refused, Origin: a.origin(c)}:
 	default:
 	}
+}
+
+func (a *Actor) origin(c tap.Call) string {
+	if locate := a.Scheduler.lesson.Locate; locate != nil {
+		return locate(a, c)
+	}
+	return ""
 }

@@ -10,8 +10,8 @@ import (
 	"lockstock/internal/teach/lab/tap"
 )
 
-// PollInterval is the pause between two looks at something that is awaited.
-const PollInterval = 10 * time.Millisecond
+// pollInterval is the pause between two looks at something that is awaited.
+const pollInterval = 10 * time.Millisecond
 
 // ExpireLeases lets a whole lease pass while every actor stands still, its watchdog included.
 // Rather than wait, it brings each expiry forward on the server. A lock that has none is left as it is.
@@ -48,9 +48,9 @@ func (s *Scheduler) WorkFor(d time.Duration, what string) {
 // WaitUntil waits for a server's own clock.
 func (s *Scheduler) WaitUntil(done func() bool) {
 	start := time.Now()
-	for ; !done(); time.Sleep(PollInterval) {
+	for ; !done(); time.Sleep(pollInterval) {
 		Must(s.Ctx.Err())
-		if time.Since(start) > MaxSilence {
+		if time.Since(start) > maxSilence {
 			Must(errors.New("a server's timer has not fired"))
 		}
 	}

@@ -61,9 +61,17 @@ func (b Sandbox) Play(choose Chooser) (game Game, err error) {
 				turns = append(turns, turn{name, s.takeTurn(name)})
 			}
 		})
-		if game.Over = len(game.Moves) == 0; game.Over {
-			game.Fixed = new(b.run(Fixed, func(s *Scheduler) { s.replay(turns) }, (*Scheduler).finishAll))
+		if game.Over = len(game.Moves) == 0; !game.Over {
+			game.Broken = b.lesson.checkCondition(game.Broken)
+			return
 		}
+		game.Broken = b.judge(game.Broken, nil)
+		guards := b.lesson.Guards
+		if game.Broken.Condition != b.lesson.Condition.Rule {
+			guards = b.lesson.AuditGuards
+		}
+		game.Fixed = new(b.judge(b.run(Fixed, func(s *Scheduler) { s.replay(turns) }, (*Scheduler).finishAll), guards))
+		Must(b.lesson.addCode(&game.Broken, game.Fixed))
 	})
 	return game, err
 }

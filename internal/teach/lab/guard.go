@@ -16,17 +16,17 @@ type Guard struct {
 // A Sign matches a step.
 type Sign func(Step) bool
 
-// find returns the step that shows the last sign.
-func (g Guard) find(steps []Step) (at int, acted bool) {
+// follow finds the signs in their order, and returns the step that shows the last one.
+func follow(signs []Sign, steps []Step) (at int, found bool) {
 	at = -1
-	for _, s := range g.Signs {
+	for _, s := range signs {
 		i := slices.IndexFunc(steps[at+1:], s)
 		if i < 0 {
 			return 0, false
 		}
 		at += 1 + i
 	}
-	return at, true
+	return at, at >= 0
 }
 
 // Did reports whether the step is a command of a kind. Asking for a lock counts only when it is granted.

@@ -2,7 +2,8 @@
 //
 // A lesson runs one schedule twice: on a mistake, where harm is done, and on the shipping code, where it is not.
 // Its actors send real commands, and are paused from outside before each, so a schedule has one outcome however
-// busy the machine is. The verdict is computed from what the servers then hold.
+// busy the machine is. The verdict is computed from what the servers then hold, and the shop's own audit checks
+// every run that keeps the lesson's condition.
 //
 // Everything happens in a scratch shop, which is removed however the run ends. A run that the machine
 // slowed enough for one of the service's own timeouts to matter is discarded, and made again.
@@ -14,6 +15,8 @@ import (
 	"errors"
 	"io/fs"
 	"time"
+
+	"lockstock/internal/teach/lab/tap"
 )
 
 // The ways in which a caller can ask for the wrong thing.
@@ -33,6 +36,7 @@ type Lesson struct {
 	Fix      string
 	Why      string
 	Cost     string
+	ReadNext string // in the repository, if anything
 
 	Needs       Server
 	Playable    bool // the reader can be the scheduler
@@ -44,14 +48,23 @@ type Lesson struct {
 	Schedule  func(*Scheduler) // whoever can still move afterwards runs to the end
 	Condition Condition
 
-	Strategy   string  // the one that the fix runs with, if not the default
-	Guards     []Guard // one of them must be seen to act in the fixed run
-	Recordings fs.FS   // of real runs, for a lesson that needs a server
-	FixCode    Declaration
+	Blame []Sign // lead to the step where it goes wrong, if that is before the condition breaks
+
+	Strategy    string  // the one that the fix runs with, if not the default
+	Guards      []Guard // one of them must be seen to act in the fixed run
+	AuditGuards []Guard // likewise, in a game that was won by breaking an invariant and not the condition
+
+	MistakeCode, FixCode Listing
+	StrategyCode         func(strategy string) Listing // replaces FixCode, where the reader chooses the strategy
+	Recordings           fs.FS                         // of real runs, for a lesson that needs a server
 
 	Lease          time.Duration // of a lock, if not UsualLease
 	Notes          func(*Scheduler) []string
 	WaitsForTimers bool // it waits for a server's own timers, and none of the shop's is running
+	UsesBroker     bool // it uses RabbitMQ if that is configured, and can run without
+
+	// Locate, which only tests set, says where in the code an actor stands as it sends a command.
+	Locate func(*Actor, tap.Call) string
 }
 
 // Server is one that no embedded engine can stand in for.

@@ -1,12 +1,18 @@
 package lab
 
 import (
+	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
-
-	"lockstock/internal/teach/lab/tap"
+	"log/slog"
+	"sync"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
+
+	"lockstock/internal/platform/rabbit"
+	"lockstock/internal/teach/lab/tap"
 )
 
 // dialRabbitMQ opens the channel that a lesson's own publishers and consumers share.
@@ -31,4 +37,32 @@ func (a *Actor) Publish(command string, send func() error) {
 		return tap.Reply{Result: "confirmed"}
 	}))
 	Must(err)
+}
+
+// PublishTo sends a message straight to a queue.
+func (a *Actor) PublishTo(queue string, message amqp.Publishing) {
+	a.Publish(fmt.Sprintf("publish to %s, expiration=%s", queue, message.Expiration), func() error {
+		confirmation, err := a.Scheduler.RabbitMQ.PublishWithDeferredConfirm("", a.Namespace+"."+queue, true, false, message)
+		if err == nil && !confirmation.Wait() {
+			err = errors.New("RabbitMQ did not take the message")
+		}
+		return err
+	})
+}
+
+// StartBroker connects the service's own broker, which declares its queues. Call it before the actor's first command.
+func (a *Actor) StartBroker(handle rabbit.Handler) (broker *rabbit.Broker, stop func()) {
+	broker = rabbit.New(a.Options.AMQPURL, Get(a.Options.RootCAs()), a.Namespace, slog.New(slog.DiscardHandler))
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { broker.Run(ctx, handle) })
+	// Even an interrupt waits for this: a queue that was still being declared would escape removal.
+	for start := time.Now(); broker.Err() != nil && time.Since(start) < maxSilence/2; {
+		time.Sleep(pollInterval)
+	}
+	a.startedAfter = time.Since(a.Scheduler.began) // none of the service's timeouts was running
+	return broker, func() {
+		cancel()
+		running.Wait()
+	}
 }

@@ -12,7 +12,7 @@ type Result struct {
 	Engines  string `json:"engines"` // such as "MySQL and Redis"
 	Broken   Run    `json:"broken"`
 	Fixed    Run    `json:"fixed"`
-	Source   Source `json:"source,omitzero"` // of the fix that ran
+	Source   Source `json:"source,omitzero"` // the first shipping code in Fixed.Code
 }
 
 // AsTaught reports whether the mistake did its harm, and the fix held for the reason that the lesson gives.
@@ -26,9 +26,13 @@ type Run struct {
 	Finding   string `json:"finding"`
 	Guard     string `json:"guard,omitzero"` // what stopped the harm, if anything had to
 
+	// Audited says that the run came to its end, and that the audit then found every invariant intact.
+	Audited bool `json:"audited,omitzero"`
+
 	Actors []ActorInfo `json:"actors"`
 	Start  State       `json:"start"`
 	Steps  []Step      `json:"steps"`
+	Code   []Source    `json:"code,omitempty"` // that the actors ran
 }
 
 // ActorInfo is someone who sends commands.
@@ -49,11 +53,13 @@ type Step struct {
 	Blocked bool   `json:"blocked,omitzero"` // the actor now waits for a lock
 	Failing bool   `json:"failing,omitzero"` // it goes wrong here
 	Guarded bool   `json:"guarded,omitzero"` // the guard acts here
+	Marked  bool   `json:"marked,omitzero"`  // it comes from the marked lines of the run's code
 	State   State  `json:"state"`            // after the step
 
 	Kind    tap.Kind `json:"-"`
 	Refused bool     `json:"-"`
 	Lock    string   `json:"-"` // the lock that was asked for or given up
+	Origin  string   `json:"-"` // from [Lesson.Locate]
 }
 
 // State is what the servers hold, as someone outside every transaction sees it.
@@ -90,11 +96,12 @@ type Order struct {
 	Quantity int64  `json:"quantity"`
 }
 
-// Source is a declaration in the shipping code.
+// Source is a declaration in the code of a mistake or of a fix.
 type Source struct {
 	File string `json:"file"` // from the top of the repository
 	Line int    `json:"line"`
 	Code string `json:"code"`
+	Mark int    `json:"mark,omitzero"` // the line that matters, counted in the file
 }
 
 // Game is how a schedule of the reader's stands.

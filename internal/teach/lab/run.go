@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"lockstock/internal/config"
-	"lockstock/internal/teach/lab/tap"
 	"lockstock/internal/teach/scratch"
 )
 
@@ -27,8 +26,8 @@ func (l Lesson) Run(ctx context.Context, settings config.Settings, strategy stri
 	} else {
 		err = l.InSandbox(ctx, settings, func(b Sandbox) error {
 			result.Engines = b.engines()
-			result.Broken = b.run(Broken, l.Schedule, (*Scheduler).finishAll)
-			result.Fixed = b.run(Fixed, l.Schedule, (*Scheduler).finishAll)
+			result.Broken = l.MistakeCode.mark(b.judge(b.run(Broken, l.Schedule, (*Scheduler).finishAll), nil))
+			result.Fixed = l.FixCode.mark(b.judge(b.run(Fixed, l.Schedule, (*Scheduler).finishAll), l.Guards))
 			return nil
 		})
 	}
@@ -38,7 +37,10 @@ func (l Lesson) Run(ctx context.Context, settings config.Settings, strategy stri
 	if l.AnyStrategy {
 		result.Strategy = l.Strategy
 	}
-	result.Source, err = l.Source()
+	if err := l.addCode(&result.Broken, &result.Fixed); err != nil {
+		return Result{}, err
+	}
+	result.Source, err = l.shippingCode()
 	return result, err
 }
 
@@ -53,7 +55,7 @@ func (l Lesson) withStrategy(strategy string) (Lesson, error) {
 	case strategy == "zookeeper":
 		l.Needs = ZooKeeper
 	}
-	l.Strategy, l.FixCode = strategy, SourceOfStrategy(strategy)
+	l.Strategy, l.FixCode = strategy, l.StrategyCode(strategy)
 	return l, nil
 }
 
@@ -94,7 +96,7 @@ const (
 // InSandbox makes a scratch shop for the work, and removes it afterwards.
 func (l Lesson) InSandbox(ctx context.Context, settings config.Settings, work func(Sandbox) error) error {
 	scratch.Sweep(ctx, settings)
-	if l.Needs != RabbitMQ {
+	if l.Needs != RabbitMQ && !l.UsesBroker {
 		settings.AMQPURL = "" // the outbox then delivers by itself
 	}
 	if l.Needs != ZooKeeper {
@@ -127,16 +129,18 @@ func (b Sandbox) engines() string {
 	if b.Scratch.Embedded != nil {
 		redis = "an embedded Redis"
 	}
-	switch needs := b.lesson.Needs; needs {
-	case RabbitMQ:
-		return string(needs)
-	case ZooKeeper:
-		return fmt.Sprintf("%s, %s and %s", needs, database, redis)
+	switch {
+	case b.lesson.Needs == RabbitMQ:
+		return string(RabbitMQ)
+	case b.lesson.Needs == ZooKeeper:
+		return fmt.Sprintf("%s, %s and %s", ZooKeeper, database, redis)
+	case b.Scratch.Options.AMQPURL != "":
+		return fmt.Sprintf("%s, %s and %s", RabbitMQ, database, redis)
 	}
 	return database + " and " + redis
 }
 
-// run runs the actors on fresh data, and judges the outcome.
+// run runs the actors on fresh data.
 func (b Sandbox) run(code Side, schedules ...func(*Scheduler)) Run {
 	const maxAttempts = 8
 	for attempt := 1; ; attempt++ {
@@ -150,44 +154,7 @@ func (b Sandbox) run(code Side, schedules ...func(*Scheduler)) Run {
 		err = errors.Join(err, s.close())
 		if !errors.Is(err, ErrTooSlow) || attempt == maxAttempts {
 			Must(err)
-			return b.lesson.judge(s.Run, code)
+			return s.Run
 		}
 	}
-}
-
-// judge marks the step at which it went wrong, or the one at which a guard acted.
-func (l Lesson) judge(run Run, code Side) Run {
-	finding, holds := l.Condition.Check(run)
-	run.Condition, run.Finding, run.Violated = l.Condition.Rule, finding, !holds
-	for i, soFar := 0, run; run.Violated && i < len(run.Steps); i++ {
-		soFar.Steps = run.Steps[:i+1]
-		if _, holds := l.Condition.Check(soFar); !holds {
-			run.Steps[soFar.failingStep()].Failing = true
-			break
-		}
-	}
-	if code == Fixed && holds {
-		for _, g := range l.Guards {
-			if at, acted := g.find(run.Steps); acted {
-				run.Guard, run.Steps[at].Guarded = g.Name, true
-				break
-			}
-		}
-	}
-	return run
-}
-
-// failingStep is the last step, unless that only completes a write to the stock: then it is the write.
-func (r Run) failingStep() int {
-	last := len(r.Steps) - 1
-	for i, step := range slices.Backward(r.Steps) {
-		switch {
-		case step.Actor != r.Steps[last].Actor:
-		case step.Kind == tap.Write:
-			return i
-		case i == last && step.Kind != tap.Other && step.Kind != tap.Commit:
-			return last
-		}
-	}
-	return last
 }

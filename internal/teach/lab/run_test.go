@@ -13,7 +13,6 @@ func TestARunThatWasTooSlowIsMadeAgain(t *testing.T) {
 	lesson := Lesson{
 		Roles:     []Role{{Name: "alice", Mistake: answer, Fix: answer}},
 		Condition: Condition{Check: func(Run) (string, bool) { return "", true }},
-		FixCode:   SourceOfStrategy("atomic"),
 		Schedule: func(s *Scheduler) {
 			if attempts++; attempts == 1 {
 				s.nextCall(s.actor("alice"))

@@ -27,11 +27,15 @@ func (s *Scheduler) Finish(name string) { s.advance(s.actor(name), func(Step) bo
 // Crash ends an actor where it stands. It sends nothing more, and its open transaction is rolled back.
 func (s *Scheduler) Crash(name string) {
 	a := s.actor(name)
+	step := Step{Actor: name, Command: "the process crashes", Result: "it sends nothing more", Kind: tap.Crash}
+	if s.canMove(a) {
+		step.Origin = a.next.origin
+	}
 	if a.disconnect != nil {
 		a.disconnect()
 	}
 	a.stop()
-	s.Record(Step{Actor: name, Command: "the process crashes", Result: "it sends nothing more", Kind: tap.Crash})
+	s.Record(step)
 	s.collectInFlight()
 }
 

@@ -129,7 +129,7 @@ func (s *Scheduler) addActor(r Role) {
 		s.closers = append(s.closers, func() error { a.disconnect(); return nil })
 		a.Options.ZooKeeper = []string{Get(a.client.ZooKeeperProxy(connected, s.ZooKeeper))}
 	}
-	a.App = s.newInstance(a.Options)
+	a.labelled(func() { a.App = s.newInstance(a.Options) })
 	a.DB = a.Database.DB
 }
 

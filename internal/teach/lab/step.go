@@ -20,7 +20,7 @@ const (
 // These end a lesson that has gone wrong.
 const (
 	MaxSteps   = 200
-	MaxSilence = 30 * time.Second
+	maxSilence = 30 * time.Second
 )
 
 // ErrTooSlow discards a run, which is then made again.
@@ -52,7 +52,7 @@ func (s *Scheduler) nextCall(a *Actor) *pendingCall {
 		}
 	case <-s.Ctx.Done():
 		Must(s.Ctx.Err())
-	case <-time.After(MaxSilence):
+	case <-time.After(maxSilence):
 		Must(fmt.Errorf("%s has neither sent a command nor finished", a.Name))
 	}
 	return a.next
@@ -85,7 +85,7 @@ func (s *Scheduler) awaitReply(a *Actor, c *pendingCall) (r tap.Reply) {
 		s.checkPace(a, !a.client.Holds(c.Lock) && !r.Unseen)
 	case <-s.Ctx.Done():
 		Must(s.Ctx.Err())
-	case <-time.After(MaxSilence):
+	case <-time.After(maxSilence):
 		Must(fmt.Errorf("%s got no answer to %s", a.Name, s.Abridge(c.Command)))
 	}
 	return r
@@ -99,8 +99,8 @@ func (s *Scheduler) checkPace(a *Actor, mayHaveGivenUp bool) {
 }
 
 func (s *Scheduler) recordReply(a *Actor, c *pendingCall, command string, r tap.Reply) Step {
-	a.holdsRows = (a.holdsRows || c.LocksRows) && c.Kind != tap.Commit && c.Kind != tap.Rollback
-	step := s.Record(Step{Actor: a.Name, Command: command, Result: r.Result, Kind: c.Kind, Refused: r.Refused, Lock: c.Lock})
+	a.holdsRows = (a.holdsRows || c.KeepsRows) && c.Kind != tap.Commit && c.Kind != tap.Rollback
+	step := s.Record(Step{Actor: a.Name, Command: command, Result: r.Result, Kind: c.Kind, Refused: r.Refused, Lock: c.Lock, Origin: c.origin})
 
 	a.blocked, a.blockedSince = nil, time.Now()
 	if r.Blocked != nil {
@@ -129,7 +129,7 @@ func (s *Scheduler) rowHolder(a *Actor, c *pendingCall) string {
 	for _, held := range s.Run.Now().Locks {
 		sku, isRow := strings.CutPrefix(held.Name, rowLock)
 		needed := held.Name == databaseLock || isRow && strings.Contains(c.Command, "'"+sku+"'")
-		if c.LocksRows && needed && held.Holder != a.Name {
+		if c.NeedsRows && needed && held.Holder != a.Name {
 			return held.Holder
 		}
 	}
@@ -144,7 +144,7 @@ func (s *Scheduler) waitForRows(a *Actor, c *pendingCall, holder string) Step {
 		a.next, a.inFlight = nil, c
 		close(c.proceed)
 	}
-	return *s.Record(Step{Actor: a.Name, Command: c.Command, Result: "waits, locked by " + holder, Blocked: true, Kind: tap.WaitForRows})
+	return *s.Record(Step{Actor: a.Name, Command: c.Command, Result: "waits, locked by " + holder, Blocked: true, Kind: tap.WaitForRows, Origin: c.origin})
 }
 
 // collectInFlight records the answer to a waiting statement as soon as its way is clear.

@@ -15,7 +15,7 @@ func TestALessonByKeyboard(t *testing.T) {
 	b := newBrowser(t, apptest.Demo(t, t.TempDir()).URL)
 	b.open("/lessons/no-lock")
 	b.see("#state .available", "1")
-	b.see("#source", "internal/stock/pessimistic.go")
+	b.see("#fixed-code", "internal/stock/pessimistic.go")
 	b.wantCount("#steps .taken", 0)
 
 	b.press(strings.Repeat(kb.ArrowRight, 3))
@@ -48,7 +48,7 @@ func TestALessonByKeyboard(t *testing.T) {
 	}
 	b.see("#notice", "This is a recording")
 	b.wantCount("#verdict.held", 0)
-	b.see("#source", "internal/stock/locked.go")
+	b.see("#fixed-code", "internal/stock/locked.go")
 }
 
 func TestTheReaderWinsAndTheFixHolds(t *testing.T) {

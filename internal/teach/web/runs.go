@@ -67,11 +67,9 @@ type gameRequest struct {
 	Moves  []string `json:"moves"`
 }
 
-// A position carries the source as a result does, since a link can lead straight into a game.
 type position struct {
 	lab.Game
-	Source lab.Source `json:"source"`
-	RanAt  time.Time  `json:"ran_at"`
+	RanAt time.Time `json:"ran_at"`
 }
 
 func (r labRunner) play(_ context.Context, q gameRequest) (position, error) {
@@ -82,9 +80,8 @@ func (r labRunner) play(_ context.Context, q gameRequest) (position, error) {
 	pool := r.sandboxes[lesson.ID]
 	leave := pool.enter()
 	answer, err := r.games.get(fmt.Sprintf("%s %q", q.Lesson, q.Moves), false, func(ctx context.Context) (position, error) {
-		game, playErr := pool.play(ctx, q.Moves)
-		source, sourceErr := lesson.Source()
-		return position{game, source, time.Now()}, asRefusal(errors.Join(playErr, sourceErr))
+		game, err := pool.play(ctx, q.Moves)
+		return position{game, time.Now()}, asRefusal(err)
 	})
 	return answer, errors.Join(err, leave())
 }

@@ -84,7 +84,7 @@ type lease struct {
 
 func (l *lease) Acquire(ctx context.Context) error {
 	if l.woken == nil {
-		err := l.mutex.TryLockContext(ctx)
+		err := l.mutex.TryLockContext(ctx) // one command: SET key owner NX, with the lease as EX or PX
 		if !refused(err) {
 			return describe(err)
 		}

@@ -22,8 +22,8 @@ func doubleSubmit() lab.Lesson {
 		Mistake:  "GET the token, then DEL",
 		Harm:     "two orders for one token",
 		Fix:      "spend the token in Lua",
-		Why: "Both requests find the token before either deletes it, and nobody looks at what DEL answers. No stock guard " +
-			"stops them, since there are mugs enough for both. " +
+		Why: "Both requests find the token before either deletes it, and the second DEL answers 0, which nobody looks at. " +
+			"No stock guard stops them, since there are mugs enough for both. " +
 			"One script checks and deletes, so exactly one request gets the token. The token also becomes the " +
 			"order's number, so the other request can find that order and answer with it, rather than with an error.",
 		Cost: "A request for the token beforehand, and a script call that requests share when they arrive together.",
@@ -39,13 +39,16 @@ func doubleSubmit() lab.Lesson {
 			s.Finish("click-1")
 			s.Finish("click-2")
 		},
+		Blame: []lab.Sign{saying("DEL", refused(tap.Other))},
 		Condition: lab.Condition{Rule: "a token makes one order at most", Check: func(r lab.Run) (string, bool) {
 			orders := r.Now().OrderCount()
 			return fmt.Sprintf("%s from 1 token", plural.Count(orders, "order")), orders <= 1
 		}},
 
-		FixCode: lab.Declaration{File: "token/spend.lua"},
-		Guards:  stoppedBy("the script that spends the token", accepted(tap.UseToken), refused(tap.UseToken)),
+		Guards: stoppedBy("the script that spends the token", accepted(tap.UseToken), refused(tap.UseToken)),
+
+		MistakeCode: show(own("checkThenDeleteToken", `"DEL"`)),
+		FixCode:     show(shipped("token/spend.lua", "", "'ZREM'")),
 	}
 }
 

@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"errors"
+	"flag"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"lockstock/internal/teach/lab/tap"
 	"lockstock/test/support/testenv"
 )
+
+var games = flag.Int("games", 8, "how many random schedules to play of each game, on each set of engines")
 
 func play(t *testing.T, settings config.Settings, id, schedule string) lab.Game {
 	t.Helper()
@@ -81,16 +84,12 @@ func TestNoScheduleBeatsTheFix(t *testing.T) {
 			t.Run(name+"/"+lesson.ID, func(t *testing.T) {
 				t.Parallel()
 				testenv.Must(t, lesson.InSandbox(t.Context(), engines(t), func(sandbox lab.Sandbox) error {
-					for seed := range uint64(*times) {
+					for seed := range uint64(*games) {
 						game, err := sandbox.Play(atRandom(seed))
 						if err != nil {
 							return err
 						}
-						broken, fixed := game.Broken, *game.Fixed
-						answered := countOf(fixed, did(tap.Answer)) == len(fixed.Actors)
-						if fixed.Violated || !answered || broken.Violated && fixed.Guard == "" {
-							t.Errorf("seed %d: after\n%sthe fix has %q by guard %q:\n%s", seed, transcript(broken), fixed.Finding, fixed.Guard, transcript(fixed))
-						}
+						checkGame(t, game)
 					}
 					return nil
 				}))
@@ -106,5 +105,46 @@ func atRandom(seed uint64) lab.Chooser {
 			return ""
 		}
 		return moves[rand.New(rand.NewPCG(seed, uint64(turn))).IntN(len(moves))].Actor
+	}
+}
+
+// checkGame holds what is true of every finished game.
+func checkGame(t *testing.T, game lab.Game) {
+	t.Helper()
+	if !game.Over {
+		t.Fatalf("the game does not end:\n%s", transcript(game.Broken))
+	}
+	broken, fixed := game.Broken, *game.Fixed
+	answered := countOf(fixed, did(tap.Answer)) == len(fixed.Actors)
+	if fixed.Violated || !fixed.Audited || !answered || broken.Violated && fixed.Guard == "" {
+		t.Errorf("after\n%sthe fix has %q by guard %q:\n%s", transcript(broken), fixed.Finding, fixed.Guard, transcript(fixed))
+	}
+	end := broken.Now()
+	if row := end.Stock[0]; !broken.Violated && (!broken.Audited || row.Reserved+row.Sold != end.Ordered("mug")) {
+		t.Errorf("it is green with the stock %+v and the orders %+v:\n%s", row, end.Orders, transcript(broken))
+	}
+	checkTrace(t, broken)
+	checkTrace(t, fixed)
+}
+
+func TestUnusualSchedulesGetTrueVerdicts(t *testing.T) {
+	for name, engines := range map[string]func(testing.TB) config.Settings{"embedded": embedded, "servers": onServers} {
+		for _, want := range []struct{ what, id, schedule, broken, fixed, guard string }{
+			{"a cancelled order holds no mug", "pay-vs-cancel", "payment cancel cancel payment",
+				"then cancelled, then paid", "the mug is in bob's order", "still pending"},
+			{"a lost update under a correct unlock", "wrong-unlock", "alice alice clock bob bob bob bob bob alice alice",
+				"reserved is 1, but pending orders hold 2", "none deleted", "the fence"},
+			{"a write outside a transaction waits for SQLite's lock", "pay-vs-cancel", "cancel cancel bob cancel payment",
+				"pending, then cancelled", "pending, then cancelled", ""},
+		} {
+			t.Run(name+"/"+want.what, func(t *testing.T) {
+				t.Parallel()
+				game := play(t, engines(t), want.id, want.schedule)
+				checkGame(t, game)
+				if !strings.Contains(game.Broken.Finding, want.broken) || !strings.Contains(game.Fixed.Finding, want.fixed) || !strings.Contains(game.Fixed.Guard, want.guard) {
+					t.Errorf("the mistake has %q, and the fix %q by guard %q", game.Broken.Finding, game.Fixed.Finding, game.Fixed.Guard)
+				}
+			})
+		}
 	}
 }

@@ -3,6 +3,7 @@ package lessons
 import (
 	"errors"
 	"flag"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,11 +76,11 @@ func expectations() []expectation {
 		{"lock-row-crash", "", "dead and with no expiry", "bob: INSERT INTO locks", "the database's clock"},
 		{"lock-order", "", "which bob holds, and bob waits for mug, which alice holds", "bob: SET lock:mug", "sorted locking"},
 		{"zookeeper-herd", "", "6 wake-ups, of which 3 found the lock taken", "carol: get -w", "the queue of nodes"},
-		{"double-submit", "", "2 orders from 1 token", "click-2: UPDATE skus", "spends the token"},
-		{"partial-cart", "", "1 mug reserved, and 0 in orders", "alice: UPDATE skus", "one transaction"},
+		{"double-submit", "", "2 orders from 1 token", "click-2: DEL token", "spends the token"},
+		{"partial-cart", "", "1 mug reserved, and 0 in orders", "alice: UPDATE skus", "ROLLBACK returns the mug"},
 		{"pre-deduct", "", "1 buyer told yes, 0 orders stored", "alice: the process crashes", "nothing had been promised"},
 		{"lost-message", "", "1 mug in overdue orders, and 0 available", "worker: answer", "the outbox row"},
-		{"pay-vs-cancel", "", "pending, then paid, then cancelled; the 1 mug is in 2 orders", "cancel: UPDATE orders", "still pending"},
+		{"pay-vs-cancel", "", "pending, then paid, then cancelled; the mug is in bob's order", "cancel: UPDATE orders", "still pending"},
 		{"ttl-head-of-line", "", "number 2 to arrive", "worker: receive", "a queue of its own"},
 	}
 }
@@ -99,8 +100,10 @@ func (want expectation) check(t *testing.T, result lab.Result) {
 	if result.Fixed.Violated || !strings.Contains(result.Fixed.Guard, want.guard) {
 		t.Errorf("the fix ended in %q by guard %q, want guard %q:\n%s", result.Fixed.Finding, result.Fixed.Guard, want.guard, transcript(result.Fixed))
 	}
-	if text := transcript(result.Broken) + transcript(result.Fixed); tap.RandomID.MatchString(text) || strings.Contains(text, "error") {
-		t.Errorf("the trace shows an error or a random ID:\n%s", text)
+	checkTrace(t, result.Broken)
+	checkTrace(t, result.Fixed)
+	if !result.Fixed.Audited {
+		t.Error("the fix was not audited")
 	}
 }
 
@@ -127,6 +130,9 @@ func testLessons(t *testing.T, settings config.Settings) {
 			testenv.Must(t, runs.Wait())
 			for _, result := range results {
 				want.check(t, result)
+				if lesson.UsesBroker && strings.Contains(result.Fixed.Guard, "through RabbitMQ") != (settings.AMQPURL != "") {
+					t.Errorf("on %s it was stopped by %q", result.Engines, result.Fixed.Guard)
+				}
 				if want.needs(t) != "" && !t.Failed() {
 					compareWithRecording(t, result, want.strategy)
 				}
@@ -142,10 +148,6 @@ func TestEveryLessonIsTestedAndComplete(t *testing.T) {
 		}
 		if slices.Contains([]string{l.Title, l.Question, l.Mistake, l.Harm, l.Fix, l.Why, l.Cost}, "") {
 			t.Errorf("%s lacks some of its prose", l.ID)
-		}
-		source, err := l.Source()
-		if err != nil || !strings.Contains(source.Code, l.FixCode.Name) || source.Code == "" {
-			t.Errorf("%s shows %q as its fix: %v", l.ID, source.Code, err)
 		}
 	}
 }
@@ -180,5 +182,56 @@ func TestWrongRequestsAreRefused(t *testing.T) {
 		if _, err := mustFind(t, id).Run(t.Context(), embedded(t), strategy); !errors.Is(err, lab.ErrBadStrategy) {
 			t.Errorf("%s with %s gave %v", id, strategy, err)
 		}
+	}
+}
+
+// noise is what a reader should never meet in a trace.
+var noise = regexp.MustCompile(`(?i)error|busy|unavailable|\+status|>= -\d|COUNT\(.* -> \d+ rows?\n|NOWAIT -> 0 rows|` + tap.RandomID.String())
+
+func checkTrace(t *testing.T, run lab.Run) {
+	t.Helper()
+	if text := transcript(run); noise.MatchString(text) {
+		t.Errorf("the trace shows %q:\n%s", noise.FindString(text), text)
+	}
+}
+
+func TestABrokenShopIsNeverGreen(t *testing.T) {
+	for finding, fix := range map[string]lab.Program{
+		"the audit finds, for mug: reserved is 1, but pending orders hold 0": func(a *lab.Actor) string { takeStock(a); return soldOut },
+		"the audit finds, for alice: told yes, and has no order":             func(*lab.Actor) string { return ordered },
+	} {
+		lesson := noLock()
+		lesson.Roles = lesson.Roles[:1]
+		lesson.Roles[0].Fix, lesson.Schedule = fix, func(*lab.Scheduler) {}
+		result, err := lesson.Run(t.Context(), embedded(t), "")
+		testenv.Must(t, err)
+		if !result.Fixed.Violated || result.Fixed.Audited || result.Fixed.Finding != finding {
+			t.Errorf("violated: %v, with %q; want %q", result.Fixed.Violated, result.Fixed.Finding, finding)
+		}
+	}
+}
+
+func TestReentrancyIsCreditedOnlyWhenTheLockCountsItsEntries(t *testing.T) {
+	for name, fix := range map[string]lab.Program{
+		"the inner lock does not know its holder": checkout,
+		"the inner unlock releases":               func(a *lab.Actor) string { return orderIf(a, reserve(a)) },
+	} {
+		lesson := reentrancy()
+		lesson.Roles[0].Fix, lesson.Roles[1].Fix = fix, fix
+		result, err := lesson.Run(t.Context(), embedded(t), "")
+		testenv.Must(t, err)
+		if result.AsTaught() {
+			t.Errorf("%s, and it is credited:\n%s", name, transcript(result.Fixed))
+		}
+	}
+}
+
+func TestPartialCartIsNotCreditedToATransactionThatWritesNoStock(t *testing.T) {
+	lesson := partialCart()
+	lesson.Stock["phone"] = 0
+	result, err := lesson.Run(t.Context(), embedded(t), "")
+	testenv.Must(t, err)
+	if result.Fixed.Violated || result.Fixed.Guard != "" {
+		t.Errorf("the fix has %q by guard %q", result.Fixed.Finding, result.Fixed.Guard)
 	}
 }

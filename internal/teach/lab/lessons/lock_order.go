@@ -32,10 +32,12 @@ func lockOrder() lab.Lesson {
 		Condition: nobodyStuck(),
 
 		Strategy: "redis",
-		FixCode:  lab.Declaration{File: "platform/lock/name.go", Name: "lockOrder"},
 		Guards: stoppedBy("sorted locking: bob waits while he holds nothing", func(s lab.Step) bool {
 			return s.Actor == "bob" && s.Blocked && s.Lock == "mug" && len(s.State.Locks) == 1
 		}),
+
+		MistakeCode: show(own("lockInCartOrder", "range a.Cart")),
+		FixCode:     show(shipped("platform/lock", "Locker.lock", "range sorted"), shipped("platform/lock", "lockOrder", "")),
 	}
 }
 

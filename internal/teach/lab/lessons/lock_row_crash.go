@@ -26,8 +26,10 @@ func lockRowCrash() lab.Lesson {
 		Condition: nobodyStuck(),
 
 		Strategy: "lockrow",
-		FixCode:  lab.Declaration{File: "platform/lock/rowlock/lease.go", Name: "take"},
 		Guards:   stoppedBy("the expiry, on the database's clock", did(tap.Crash), accepted(tap.Expiry), by("bob", did(tap.TakeLock))),
+
+		MistakeCode: show(own("lockByInserting", "INSERT")).At(did(tap.TakeLock)),
+		FixCode:     show(shipped("platform/lock/rowlock", "lease.take", "expires_at_ms <= {now_ms}")),
 	}
 }
 

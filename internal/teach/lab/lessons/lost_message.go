@@ -1,18 +1,26 @@
 package lessons
 
 import (
+	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
+	"lockstock/internal/outbox"
 	"lockstock/internal/teach/lab"
 	"lockstock/internal/teach/lab/tap"
 	"lockstock/internal/teach/plural"
 )
 
 func lostMessage() lab.Lesson {
-	worker := lab.Role{Name: "worker", Task: "cancels what is overdue", Lane: lab.Right, Mistake: cancelFromQueue, Fix: func(a *lab.Actor) string {
-		return outcome("nothing more is due", a.Relay(a.Ctx))
-	}}
+	worker := lab.Role{Name: "worker", Task: "cancels what is overdue", Lane: lab.Right, Mistake: cancelFromQueue, Fix: relayAndCancel}
+	delivered := func(through ...lab.Sign) []lab.Sign {
+		stored := []lab.Sign{saying("INSERT INTO outbox", did(tap.Other)), did(tap.Crash), did(tap.ReadOutbox)}
+		return slices.Concat(stored, through, []lab.Sign{accepted(tap.CloseOrder)})
+	}
 	return lab.Lesson{
 		ID:       "lost-message",
 		Title:    "Committed, but never sent",
@@ -29,9 +37,12 @@ func lostMessage() lab.Lesson {
 		Stock: lab.Units{"mug": 1},
 		Roles: []lab.Role{buyer("alice", lab.Left, commitThenPublish, mugs(1)), worker},
 		Notes: func(s *lab.Scheduler) []string {
+			if s.Side == lab.Broken {
+				return []string{"queue: " + plural.Count(lab.Get(s.Control.Redis.LLen(s.Ctx, s.Key("cancels")).Result()), "cancel message")}
+			}
 			var inOutbox int64
 			lab.Must(s.DB().Raw("SELECT COUNT(*) FROM {outbox} WHERE topic = 'expire'").Scan(&inOutbox).Error)
-			return []string{plural.Count(inOutbox+lab.Get(s.Control.Redis.LLen(s.Ctx, s.Key("cancels")).Result()), "cancel message")}
+			return []string{"outbox: " + plural.Count(inOutbox, "cancel message")}
 		},
 		Schedule: func(s *lab.Scheduler) {
 			s.Through("alice", tap.Commit)
@@ -49,9 +60,14 @@ func lostMessage() lab.Lesson {
 			return fmt.Sprintf("%s in overdue orders, and %d available", plural.Count(held, "mug"), r.Now().Stock[0].Available), held == 0 || !workerIsDone
 		}},
 
-		FixCode: lab.Declaration{File: "service/commit.go", Name: "commit"},
-		Guards: stoppedBy("the outbox row, which committed with the order",
-			saying("INSERT INTO outbox", did(tap.Other)), did(tap.Crash), did(tap.ReadOutbox), accepted(tap.CloseOrder)),
+		UsesBroker: true,
+		Guards: []lab.Guard{
+			{Name: "the outbox row, which the relay sent through RabbitMQ", Signs: delivered(saying("DELETE FROM outbox", accepted(tap.Other)), did(tap.Receive))},
+			{Name: "the outbox row, which goes straight to the worker when no broker is configured", Signs: delivered()},
+		},
+
+		MistakeCode: show(own("commitThenPublish", "RPUSH")).At(did(tap.Crash)),
+		FixCode:     show(shipped("service", "Service.commit", "messages.Save")).At(saying("INSERT INTO outbox", did(tap.Other))),
 	}
 }
 
@@ -67,4 +83,34 @@ func cancelFromQueue(a *lab.Actor) string {
 		return cancelIfPending(a, no)
 	}
 	return "nothing is due"
+}
+
+// relayAndCancel is the service's relay, and then its consumer. With no broker, the relay calls the consumer itself.
+func relayAndCancel(a *lab.Actor) string {
+	const done = "nothing more is due"
+	if a.Options.AMQPURL == "" {
+		return outcome(done, a.Relay(a.Ctx))
+	}
+	// The actor handles the message, so that its commands do not mix with those of the relay.
+	messages := make(chan []byte, 1)
+	broker, stop := a.StartBroker(func(_ context.Context, body []byte) (time.Duration, error) {
+		select {
+		case messages <- body:
+		default: // a duplicate
+		}
+		return 0, nil
+	})
+	defer stop()
+	lab.Must(broker.Err())
+	lab.Must(outbox.NewRelay(a.DB, broker).Drain(a.Ctx))
+	select {
+	case body := <-messages:
+		var task outbox.Task
+		lab.Must(json.Unmarshal(body, &task))
+		a.Note(tap.Receive, "receive from RabbitMQ", fmt.Sprint(task.Topic, " ", strings.Join(task.IDs, ", ")))
+		_, err := a.Service.Work(a.Ctx, task)
+		return outcome(done, err)
+	case <-a.Ctx.Done():
+		return ""
+	}
 }

@@ -19,6 +19,7 @@ func noLock() lab.Lesson {
 			"closes the same gap, either by making the second buyer wait, or by making the second write fail.",
 		Cost: "Buyers of one SKU take turns, so it sells no faster than one commit follows another. " +
 			"The service makes up for that with group commit: all the orders that are waiting share one transaction.",
+		ReadNext:    "docs/examples/textbook/main.go is the whole order flow in one short file: token, guard, stock, order and cancel.",
 		Playable:    true,
 		AnyStrategy: true,
 
@@ -28,7 +29,6 @@ func noLock() lab.Lesson {
 		Condition: notOversold(),
 
 		Strategy: "pessimistic",
-		FixCode:  lab.SourceOfStrategy("pessimistic"),
 		Guards: []lab.Guard{
 			{Name: "the row lock of FOR UPDATE", Signs: []lab.Sign{saying("FOR UPDATE", keptOut(string(lab.MySQL)))}},
 			{Name: "the row lock", Signs: []lab.Sign{keptOut(string(lab.MySQL))}},
@@ -40,5 +40,9 @@ func noLock() lab.Lesson {
 			{Name: "the version check", Signs: []lab.Sign{saying("AND version =", refused(tap.Write))}},
 			{Name: "the condition of the UPDATE", Signs: []lab.Sign{refused(tap.Write)}},
 		},
+
+		MistakeCode:  show(blindWrite),
+		FixCode:      strategyCode("pessimistic"),
+		StrategyCode: strategyCode,
 	}
 }

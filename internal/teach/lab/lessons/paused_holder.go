@@ -32,8 +32,10 @@ func pausedHolder() lab.Lesson {
 		Condition: notOversold(),
 
 		Strategy: "redis",
-		FixCode:  lab.SourceOfStrategy("redis"),
-		Guards:   stoppedBy("the fence", accepted(tap.Expiry), saying("AND version =", refused(tap.Write))),
+		Guards:   theFence(),
+
+		MistakeCode: show(own("trustTheLock", ""), blindWrite),
+		FixCode:     show(versionCheck, shipped("stock", "Locked.Guard", "")),
 	}
 }
 
@@ -45,4 +47,8 @@ func trustTheLock(a *lab.Actor) string {
 	defer release(held)
 	a.DB = a.DB.WithContext(held.Context())
 	return sell(a)
+}
+
+func theFence() []lab.Guard {
+	return stoppedBy("the fence", accepted(tap.Expiry), saying("AND version =", refused(tap.Write)))
 }

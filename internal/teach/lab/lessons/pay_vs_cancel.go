@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"lockstock/internal/shop"
 	"lockstock/internal/teach/lab"
 	"lockstock/internal/teach/lab/tap"
-	"lockstock/internal/teach/plural"
 )
 
 func payVsCancel() lab.Lesson {
@@ -58,8 +58,10 @@ func payVsCancel() lab.Lesson {
 		},
 		Condition: lab.Condition{Rule: "an order leaves pending once", Check: closedOnce},
 
-		FixCode: lab.Declaration{File: "shop/close.go", Name: "Decide"},
-		Guards:  stoppedBy("the test that the order is still pending", accepted(tap.CloseOrder), refused(tap.ReadOrder)),
+		Guards: stoppedBy("the test that the order is still pending", accepted(tap.CloseOrder), refused(tap.ReadOrder)),
+
+		MistakeCode: show(own("closeIfPending", "UPDATE {orders}")),
+		FixCode:     show(shipped("store", "saveClosings", "status = 'pending'"), shipped("shop", "CloseOrder.Decide", "")).At(did(tap.CloseOrder)),
 	}
 }
 
@@ -81,7 +83,18 @@ func closeIfPending(a *lab.Actor, no string, to shop.Status, moveStock string) s
 	}
 	a.Exec("UPDATE {orders} SET status = ? WHERE order_no = ?", to, no)
 	a.Exec(moveStock)
+	recordClosing(a, no, to)
 	return string(to)
+}
+
+// recordClosing stores how the order ended, as the audit expects.
+func recordClosing(a *lab.Actor, no string, to shop.Status) {
+	reference, reason := "receipt-1", ""
+	if to == shop.Cancelled {
+		reference, reason = "", "admin"
+	}
+	a.Exec(`REPLACE INTO {closings} (order_no, closed_at_ms, payment_reference, cancel_reason, reference_scope)
+		VALUES (?, {now_ms}, ?, ?, '')`, no, reference, reason)
 }
 
 func closedOnce(r lab.Run) (string, bool) {
@@ -90,5 +103,11 @@ func closedOnce(r lab.Run) (string, bool) {
 		life = append(life, step.State.Orders[0].Status)
 	}
 	life = slices.Compact(life)
-	return fmt.Sprintf("alice's order was %s; the 1 mug is in %s", strings.Join(life, ", then "), plural.Count(r.Now().OrderCount(), "order")), len(life) <= 2
+	var holders []string
+	for _, order := range r.Now().Orders {
+		if order.Status != string(shop.Cancelled) {
+			holders = append(holders, order.Buyer+"'s order")
+		}
+	}
+	return fmt.Sprintf("alice's order was %s; the mug is in %s", strings.Join(life, ", then "), cmp.Or(strings.Join(holders, " and "), "no order")), len(life) <= 2
 }

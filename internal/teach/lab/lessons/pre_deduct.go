@@ -47,9 +47,12 @@ func preDeduct() lab.Lesson {
 				plural.Count(promised, "buyer"), plural.Count(stored, "order"), plural.Count(r.Now().Stock[0].Available, "mug")), promised <= stored || stillWriting
 		}},
 
-		FixCode: lab.Declaration{File: "service/commit.go", Name: "groupCommit"},
 		Guards: stoppedBy("the transaction: the crash undid all, and nothing had been promised",
 			by("alice", did(tap.Write)), did(tap.Crash), by("bob", accepted(tap.Write)), did(tap.Commit), told(ordered)),
+
+		MistakeCode: show(own("answerFromRedis", "a.Tell(ordered)")).At(told(ordered)),
+		FixCode: show(shipped("service", "Service.groupCommit", "s.writes.Do"),
+			shipped("service", "Service.commit", "guard.Commit()\n}")).At(did(tap.Commit)),
 	}
 }
 

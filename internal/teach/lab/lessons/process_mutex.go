@@ -38,11 +38,13 @@ func processMutex() lab.Lesson {
 		Condition: notOversold(),
 
 		Strategy: "redis",
-		FixCode:  lab.SourceOfStrategy("redis"),
 		Guards: []lab.Guard{
 			{Name: "the lock in Redis, which the second instance asks too", Signs: []lab.Sign{by("bob", keptOut(lab.InRedis))}},
 			{Name: "the lock in Redis", Signs: []lab.Sign{keptOut(lab.InRedis)}},
 		},
+
+		MistakeCode: show(own("sellUnderMutex", "TryLockMutex")).At(by("bob", did(tap.TakeLock))),
+		FixCode:     show(askForLock),
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 var update = flag.Bool("update", false, "write the recordings anew")
 
 func compareWithRecording(t *testing.T, live lab.Result, strategy string) {
-	live.Source = lab.Source{}
+	live.Source, live.Broken.Code, live.Fixed.Code = lab.Source{}, nil, nil
 	if *update {
 		text, err := json.MarshalIndent(live, "", " ")
 		testenv.Must(t, err)

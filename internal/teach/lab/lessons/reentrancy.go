@@ -1,14 +1,17 @@
 package lessons
 
 import (
+	"context"
+
+	"lockstock/internal/platform/lock"
 	"lockstock/internal/teach/lab"
 	"lockstock/internal/teach/lab/tap"
 )
 
 func reentrancy() lab.Lesson {
-	roles := aliceAndBob(lockTwice)
+	roles := aliceAndBob(checkout)
 	for i := range roles {
-		roles[i].Fix = lockTwiceReentrantly
+		roles[i].Fix = checkoutReentrantly
 	}
 	return lab.Lesson{
 		ID:       "reentrancy",
@@ -26,35 +29,44 @@ func reentrancy() lab.Lesson {
 		Stock: lab.Units{"mug": 2},
 		Roles: roles,
 		Schedule: func(s *lab.Scheduler) {
-			s.Through("alice", tap.Read)
+			s.Through("alice", tap.Write)
+			s.Before("alice", tap.Other) // the inner function has unlocked
 			s.Through("bob", tap.TakeLock)
 			s.Finish("alice")
 		},
 		Condition: nobodyStuck(),
 
-		FixCode: lab.Declaration{File: "platform/lock/locker.go", Name: "enter"},
-		Guards:  stoppedBy("the hold in the context", by("alice", did(tap.TakeLock)), by("alice", did(tap.Reenter))),
+		Guards: stoppedBy("the hold in the context: one SET served both locks, and it outlasts the inner unlock",
+			by("alice", did(tap.TakeLock)), by("alice", did(tap.Write)), by("bob", keptOut(lab.InRedis))),
+
+		MistakeCode: show(own("checkout", ""), own("reserve", "takeLock")),
+		FixCode: show(own("checkoutReentrantly", "held.Context()"), own("reserveReentrantly", ""),
+			shipped("platform/lock", "Locker.enter", "")).At(by("alice", did(tap.Read))),
 	}
 }
 
-func lockTwice(a *lab.Actor) string {
+func checkout(a *lab.Actor) string {
 	takeLock(a, "mug")
 	defer releaseLock(a, "mug")
-
-	takeLock(a, "mug")
-	defer releaseLock(a, "mug")
-	return sell(a)
+	return orderIf(a, reserve(a))
 }
 
-func lockTwiceReentrantly(a *lab.Actor) string {
+func reserve(a *lab.Actor) bool {
+	takeLock(a, "mug")
+	defer releaseLock(a, "mug")
+	return takeStock(a)
+}
+
+func checkoutReentrantly(a *lab.Actor) string {
 	locker, done := a.OpenLocker("redis")
 	defer done()
+	held := lab.Get(locker.Lock(a.Ctx, tap.LockName("mug")))
+	defer release(held)
+	return orderIf(a, reserveReentrantly(held.Context(), a, locker))
+}
 
-	outer := lab.Get(locker.Lock(a.Ctx, tap.LockName("mug")))
-	defer release(outer)
-
-	inner := lab.Get(locker.Lock(outer.Context(), tap.LockName("mug")))
-	defer release(inner)
-	a.Note(tap.Reenter, "Lock(mug) again", "entered, nothing sent")
-	return sell(a)
+func reserveReentrantly(ctx context.Context, a *lab.Actor, locker *lock.Locker) bool {
+	held := lab.Get(locker.Lock(ctx, tap.LockName("mug")))
+	defer release(held)
+	return takeStock(a)
 }

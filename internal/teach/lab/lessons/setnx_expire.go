@@ -25,8 +25,11 @@ func setnxExpire() lab.Lesson {
 		Condition: nobodyStuck(),
 
 		Strategy: "redis",
-		FixCode:  lab.Declaration{File: "platform/lock/redislock/redislock.go", Name: "Lease"},
 		Guards:   stoppedBy("the expiry that came with the SET", did(tap.Crash), accepted(tap.Expiry), by("bob", did(tap.TakeLock))),
+
+		MistakeCode: show(own("lockInTwoCommands", `"EXPIRE"`)).At(did(tap.Crash)),
+		FixCode: show(shipped("platform/lock/redislock", "lease.Acquire", "TryLockContext"),
+			shipped("platform/lock/redislock", "Backend.Lease", "")).At(did(tap.TakeLock)),
 	}
 }
 

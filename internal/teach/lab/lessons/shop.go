@@ -13,7 +13,7 @@ import (
 
 // What a buyer is told.
 const (
-	ordered = "ordered"
+	ordered = lab.Ordered
 	soldOut = "sold out"
 )
 

@@ -39,3 +39,5 @@ func keptOut(where string) lab.Sign {
 		return s.Blocked && slices.ContainsFunc(s.State.Locks, func(l lab.Lock) bool { return l.Where == where })
 	}
 }
+
+func anyStep(lab.Step) bool { return true }

@@ -24,11 +24,7 @@ func slowHolder() lab.Lesson {
 
 		Stock: lab.Units{"mug": 1},
 		Lease: lease,
-		Roles: aliceAndBob(func(a *lab.Actor) string {
-			takeLock(a, "mug")
-			defer releaseLock(a, "mug")
-			return sell(a)
-		}),
+		Roles: aliceAndBob(sellUnderFixedLease),
 		Schedule: func(s *lab.Scheduler) {
 			s.Through("alice", tap.Read)
 			s.WorkFor(lease*7/6, "alice's work takes 1.75s")
@@ -38,7 +34,15 @@ func slowHolder() lab.Lesson {
 		Condition: notOversold(),
 
 		Strategy: "redis",
-		FixCode:  lab.Declaration{File: "platform/lock/watchdog.go", Name: "renew"},
 		Guards:   stoppedBy("the watchdog, which kept the lease alive", accepted(tap.Renew), refused(tap.Expiry), by("bob", keptOut(lab.InRedis))),
+
+		MistakeCode: show(own("sellUnderFixedLease", ""), own("takeLock", `"PX"`)).At(did(tap.TakeLock)),
+		FixCode:     show(shipped("platform/lock", "grant.renew", "g.lease.Renew")).At(did(tap.Renew)),
 	}
+}
+
+func sellUnderFixedLease(a *lab.Actor) string {
+	takeLock(a, "mug")
+	defer releaseLock(a, "mug")
+	return sell(a)
 }

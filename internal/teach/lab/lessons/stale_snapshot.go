@@ -37,8 +37,10 @@ func staleSnapshot() lab.Lesson {
 		}},
 
 		Strategy: "optimistic",
-		FixCode:  lab.Declaration{File: "service/group_commit.go", Name: "commitWithRetries"},
 		Guards:   stoppedBy("a new transaction, with a fresh read", refused(tap.Write), did(tap.Rollback), did(tap.Read), accepted(tap.Write)),
+
+		MistakeCode: show(own("retryInOneTransaction", "SELECT")).At(refused(tap.Write), did(tap.Read)),
+		FixCode:     show(shipped("service", "Service.commitWithRetries", "s.commit(")).At(did(tap.Rollback), did(tap.Read)),
 	}
 }
 

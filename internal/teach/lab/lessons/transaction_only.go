@@ -4,6 +4,7 @@ import (
 	"database/sql"
 
 	"lockstock/internal/teach/lab"
+	"lockstock/internal/teach/lab/tap"
 )
 
 func transactionOnly() lab.Lesson {
@@ -22,12 +23,18 @@ func transactionOnly() lab.Lesson {
 		Needs: lab.MySQL,
 
 		Stock:     lab.Units{"mug": 1},
-		Roles:     aliceAndBob(func(a *lab.Actor) string { return a.Transaction(sql.LevelRepeatableRead, sell) }),
+		Roles:     aliceAndBob(sellInTransaction),
 		Schedule:  bothReadFirst,
 		Condition: notOversold(),
 
 		Strategy: "pessimistic",
-		FixCode:  lab.SourceOfStrategy("pessimistic"),
 		Guards:   stoppedBy("the row lock of FOR UPDATE", saying("FOR UPDATE", keptOut(string(lab.MySQL)))),
+
+		MistakeCode: show(own("sellInTransaction", ""), own("takeStock", "SELECT")).At(by("bob", did(tap.Read))),
+		FixCode:     strategyCode("pessimistic"),
 	}
+}
+
+func sellInTransaction(a *lab.Actor) string {
+	return a.Transaction(sql.LevelRepeatableRead, sell)
 }

@@ -2,13 +2,10 @@ package lessons
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -60,10 +57,12 @@ func ttlHeadOfLine() lab.Lesson {
 			return fmt.Sprintf("bob's message was due first, and was number %d to arrive", arrivals), first < 0 || bobsMessage(r.Steps[first])
 		}},
 
-		FixCode: lab.Declaration{File: "platform/rabbit/topology.go", Name: "queues"},
 		Guards: stoppedBy("a queue of its own for the 1 s delay", func(s lab.Step) bool {
 			return bobsMessage(s) && strings.HasSuffix(s.Result, "delay.1000ms")
 		}),
+
+		MistakeCode: show(own("delayByMessageTTL", "Expiration")).At(by("bob", did(tap.Publish))),
+		FixCode:     show(own("delayByQueueTTL", "broker.Publish"), shipped("platform/rabbit", "names.queues", "")).At(by("bob", did(tap.Publish))),
 	}
 }
 
@@ -82,40 +81,26 @@ func declareOneDelayQueue(s *lab.Scheduler) {
 func delayByMessageTTL(wait time.Duration) lab.Program {
 	return func(a *lab.Actor) string {
 		ttl := strconv.FormatInt(wait.Milliseconds(), 10)
-		a.Publish("publish to delay, expiration="+ttl, func() error {
-			confirmation, err := a.Scheduler.RabbitMQ.PublishWithDeferredConfirm("", a.Options.Namespace+".delay", true, false, amqp.Publishing{Expiration: ttl, Body: []byte(a.Name)})
-			if err == nil && !confirmation.Wait() {
-				err = errors.New("RabbitMQ did not take the message")
-			}
-			return err
-		})
+		a.PublishTo("delay", amqp.Publishing{Expiration: ttl, Body: []byte(a.Name)})
 		return ""
 	}
 }
 
-// delayByQueueTTL publishes through the service's own broker, which leaves the messages to the worker.
+// delayByQueueTTL publishes through the service's own broker.
 func delayByQueueTTL(wait time.Duration) lab.Program {
 	return func(a *lab.Actor) string {
-		broker := rabbit.New(a.Options.AMQPURL, lab.Get(a.Options.RootCAs()), a.Options.Namespace, slog.New(slog.DiscardHandler))
-		ctx, stop := context.WithCancel(context.Background())
-		var running sync.WaitGroup
-		defer running.Wait()
+		broker, stop := a.StartBroker(handleNothing)
 		defer stop()
-		running.Go(func() {
-			broker.Run(ctx, func(ctx context.Context, _ []byte) (time.Duration, error) {
-				<-ctx.Done()
-				return 0, ctx.Err()
-			})
-		})
-		// Even an interrupt waits for this: a queue that was still being declared would escape removal.
-		for start := time.Now(); broker.Err() != nil && time.Since(start) < lab.MaxSilence/2; {
-			time.Sleep(lab.PollInterval)
-		}
-		a.Publish(fmt.Sprint("Publish(Wait: ", wait, ")"), func() error {
-			return broker.Publish(ctx, rabbit.Message{Wait: wait, Body: []byte(a.Name)})
-		})
+		message := rabbit.Message{Wait: wait, Body: []byte(a.Name)} // Wait chooses the queue, and the message has no TTL
+		a.Publish(fmt.Sprint("Publish(Wait: ", wait, ")"), func() error { return broker.Publish(a.Ctx, message) })
 		return ""
 	}
+}
+
+// handleNothing leaves the messages to the worker.
+func handleNothing(ctx context.Context, _ []byte) (time.Duration, error) {
+	<-ctx.Done()
+	return 0, ctx.Err()
 }
 
 // receiveFrom takes messages until it has bob's.

@@ -15,8 +15,10 @@ import (
 // and check no version, since the service's CHECK constraint and its fence would otherwise hide the harm.
 
 // sell reads, decides and writes, and nothing guards the gap.
-func sell(a *lab.Actor) string {
-	if !takeStock(a) {
+func sell(a *lab.Actor) string { return orderIf(a, takeStock(a)) }
+
+func orderIf(a *lab.Actor, reserved bool) string {
+	if !reserved {
 		return soldOut
 	}
 	insertOrder(a)

@@ -23,13 +23,7 @@ func unlockBeforeCommit() lab.Lesson {
 		Needs: lab.MySQL,
 
 		Stock: lab.Units{"mug": 1},
-		Roles: aliceAndBob(func(a *lab.Actor) string {
-			return a.Transaction(sql.LevelReadCommitted, func(a *lab.Actor) string {
-				takeLock(a, "mug")
-				defer releaseLock(a, "mug")
-				return sell(a)
-			})
-		}),
+		Roles: aliceAndBob(lockInsideTransaction),
 		Schedule: func(s *lab.Scheduler) {
 			s.Before("alice", tap.Commit)
 			s.Through("bob", tap.Read)
@@ -38,7 +32,18 @@ func unlockBeforeCommit() lab.Lesson {
 		Condition: notOversold(),
 
 		Strategy: "redis",
-		FixCode:  lab.SourceOfStrategy("redis"),
 		Guards:   stoppedBy("the lock, still held at COMMIT", by("alice", did(tap.Write)), by("bob", keptOut(lab.InRedis))),
+
+		MistakeCode: show(own("lockInsideTransaction", "releaseLock")).At(did(tap.Unlock)),
+		FixCode:     show(shipped("stock", "Locked.Guard", "guard.unlock =")).At(did(tap.Commit), did(tap.Unlock)),
 	}
+}
+
+func lockInsideTransaction(a *lab.Actor) string {
+	return a.Transaction(sql.LevelReadCommitted, func(a *lab.Actor) string {
+		takeLock(a, "mug")
+		outcome := sell(a)
+		releaseLock(a, "mug")
+		return outcome
+	}) // COMMIT is sent here
 }

@@ -26,16 +26,21 @@ func weakCondition() lab.Lesson {
 		Condition: notOversold(),
 
 		Strategy: "atomic",
-		FixCode:  lab.SourceOfStrategy("atomic"),
 		Guards:   stoppedBy("the condition available >= n", saying("available >= 3", refused(tap.Write))),
+
+		MistakeCode: show(own("sellIfAnyLeft", "available > 0")),
+		FixCode:     strategyCode("atomic"),
 	}
 }
 
 func sellIfAnyLeft(a *lab.Actor) string {
 	stock, available, wanted := a.Scheduler.StockTable, int64(0), a.Cart[0].Quantity
 	lab.Must(a.DB.Raw("SELECT available FROM " + stock + " WHERE sku = 'mug'").Scan(&available).Error)
-	take := "UPDATE " + stock + " SET available = available - ?, reserved = reserved + ? WHERE sku = 'mug' AND available > 0"
-	if available < wanted || a.Exec(take, wanted, wanted) == 0 {
+	if available < wanted {
+		return soldOut
+	}
+	rows := a.Exec("UPDATE "+stock+" SET available = available - ?, reserved = reserved + ? WHERE sku = 'mug' AND available > 0", wanted, wanted)
+	if rows == 0 {
 		return soldOut
 	}
 	insertOrder(a)

@@ -34,9 +34,12 @@ func wrongUnlock() lab.Lesson {
 		},
 		Condition: lab.Condition{Rule: "a lock is deleted only by its holder", Check: onlyHoldersUnlock},
 
-		Strategy: "redis",
-		FixCode:  lab.Declaration{File: "platform/lock/redislock/scripts.go", Name: "releaseScript"},
-		Guards:   stoppedBy("the owner check in the release script", refused(tap.Unlock)),
+		Strategy:    "redis",
+		Guards:      stoppedBy("the owner check in the release script", refused(tap.Unlock)),
+		AuditGuards: theFence(),
+
+		MistakeCode: show(own("unlockInTwoCommands", `"DEL"`)),
+		FixCode:     show(shipped("platform/lock/redislock", "releaseScript", "~= me")),
 	}
 }
 

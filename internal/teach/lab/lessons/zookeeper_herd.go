@@ -56,24 +56,20 @@ func zookeeperHerd() lab.Lesson {
 		},
 		Condition: lab.Condition{Rule: "a waiter is woken only when its turn has come", Check: noNeedlessWakeUp},
 
-		FixCode: lab.Declaration{File: "platform/lock/zklock/line.go", Name: "blocker"},
 		Guards: stoppedBy("the queue of nodes: the last release let both readers in",
 			by("bob", did(tap.Wake)), accepted(tap.Expiry), by("carol", did(tap.Work)),
 			func(s lab.Step) bool { return s.Actor == "dave" && s.Kind == tap.Work && len(s.State.Locks) == 2 }),
+
+		MistakeCode: show(own("raceForOneNode", "GetW")),
+		FixCode: show(shipped("platform/lock/zklock", "lease.Wait", "conn.GetW"),
+			shipped("platform/lock/zklock", "blocker", "")).At(by("carol", refused(tap.TakeLock))),
 	}
 }
 
 func raceForOneNode(a *lab.Actor) string {
 	conn := lab.DialZooKeeper(a.Options.ZooKeeper, a.Options.LockTTL)
 	defer conn.Close()
-	parent, everyone := a.LockNode("mug"), zk.WorldACL(zk.PermAll)
-	for i := 1; i <= len(parent); i++ {
-		if i == len(parent) || parent[i] == '/' {
-			_, _ = a.Scheduler.ZooKeeper.Create(parent[:i], nil, zk.FlagPersistent, everyone) // it may be there already
-		}
-	}
-
-	node := parent + "/lock"
+	node, everyone := createParents(a)+"/lock", zk.WorldACL(zk.PermAll)
 	spin(func() bool {
 		if _, err := conn.Create(node, nil, zk.FlagEphemeral, everyone); !errors.Is(err, zk.ErrNodeExists) {
 			lab.Must(err)
@@ -117,4 +113,14 @@ func noNeedlessWakeUp(r lab.Run) (string, bool) {
 		awake[step.Actor] = step.Kind == tap.Wake || awake[step.Actor] && !step.Blocked
 	}
 	return fmt.Sprintf("%s, of which %d found the lock taken", plural.Count(countOf(r, did(tap.Wake)), "wake-up"), needless), needless == 0
+}
+
+func createParents(a *lab.Actor) (parent string) {
+	parent = a.LockNode("mug")
+	for i := 1; i <= len(parent); i++ {
+		if i == len(parent) || parent[i] == '/' {
+			_, _ = a.Scheduler.ZooKeeper.Create(parent[:i], nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll)) // it may be there already
+		}
+	}
+	return parent
 }

@@ -19,11 +19,15 @@ var abridgements = []struct {
 	{regexp.MustCompile(`CAST\(\S+ \* 1000 AS \w+\)`), "now"},
 	{regexp.MustCompile(`, now AS now_ms|now AS now_ms, | AND now < \d+| AND TRUE| AND -1 IN \(version, -1\)`), ""},
 	{regexp.MustCompile(`\w+ = \w+ \+ 0, `), ""},
+	{regexp.MustCompile(` AND \w+ >= (-\d+|0)\b`), ""}, // true of every count
+	{regexp.MustCompile(`, next_owner = '', next_until_ms = 0| AND \(next_owner = '' OR next_until_ms <= now\)`), ""},
+	{regexp.MustCompile(` \+([a-z])`), " $1"}, // a hint to SQLite's planner
 	{regexp.MustCompile(`\+ -`), "- "},
 	{regexp.MustCompile(`','`), "', '"},
 	{regexp.MustCompile(`'\d{15}-`), "'"}, // a ticket is the time and its owner
 	{regexp.MustCompile(`\b\d{13}\b`), "…"},
-	{regexp.MustCompile(`(DELETE FROM outbox) .*`), "$1 …"},
+	{regexp.MustCompile(`DELETE (\w+ )?FROM outbox .*`), "DELETE FROM outbox …"},
+	{regexp.MustCompile(` AND \(topic <> '\w+' OR due_at_ms <= now\)`), ""},
 	{regexp.MustCompile(`:\{sku:(\w+)\}`), ":$1"},
 	{regexp.MustCompile(`/locks/sku:`), "/"},
 }

@@ -21,7 +21,6 @@ const (
 	CheckOwner
 	Renew
 	Unlock
-	Reenter
 	Wake // ZooKeeper tells a waiter of a change
 	Work // what a holder does, where there is no stock to write
 

@@ -67,7 +67,9 @@ func (t redisTap) describe(cmd redis.Cmder) (c Call, isStep bool) {
 	}
 	if strings.HasPrefix(words[0], "EVAL") {
 		keys, _ := strconv.Atoi(words[at-1])
-		return t.describeScript(c, words[at:at+keys], words[at+keys:])
+		c, isStep = t.describeScript(c, words[at:at+keys], words[at+keys:])
+		c.Script = words[1]
+		return c, isStep
 	}
 	c.Command = strings.Join(words, " ")
 	if c.Lock != "" {

@@ -5,13 +5,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/logger"
 
 	"lockstock/internal/platform/database"
 	"lockstock/internal/teach/plural"
@@ -19,19 +15,19 @@ import (
 
 // A sqlTap makes a step of each statement that a client sends.
 type sqlTap struct {
-	client *Client
+	client   *Client
+	onSQLite bool
 	gorm.ConnPool
 }
 
 type tappedPool struct {
 	sqlTap
 	beginner gorm.ConnPoolBeginner
-	onSQLite bool
 }
 
 // SQLPool intercepts the statements that go through a pool.
 func (c *Client) SQLPool(pool database.Pool, onSQLite bool) database.Pool {
-	return tappedPool{sqlTap{c, pool}, pool, onSQLite}
+	return tappedPool{sqlTap{c, onSQLite, pool}, pool}
 }
 
 type tappedTx struct {
@@ -42,7 +38,7 @@ type tappedTx struct {
 func (p tappedPool) BeginTx(ctx context.Context, options *sql.TxOptions) (gorm.ConnPool, error) {
 	c := Call{Kind: Begin, Command: "BEGIN"}
 	if p.onSQLite {
-		c.Command, c.LocksRows = "BEGIN IMMEDIATE", true
+		c.Command, c.NeedsRows, c.KeepsRows = "BEGIN IMMEDIATE", true, true
 	} else if options != nil && options.Isolation != sql.LevelDefault {
 		c.Command += " /* " + strings.ToUpper(options.Isolation.String()) + " */"
 	}
@@ -54,7 +50,7 @@ func (p tappedPool) BeginTx(ctx context.Context, options *sql.TxOptions) (gorm.C
 	if err != nil {
 		return nil, err
 	}
-	return &tappedTx{sqlTap{p.client, tx}, tx.(database.Tx)}, nil
+	return &tappedTx{sqlTap{p.client, p.onSQLite, tx}, tx.(database.Tx)}, nil
 }
 
 func (t *tappedTx) Commit() error { return t.end(Call{Kind: Commit, Command: "COMMIT"}, t.tx.Commit) }
@@ -79,59 +75,63 @@ func (t sqlTap) ExecContext(ctx context.Context, query string, args ...any) (res
 		if result, err = t.ConnPool.ExecContext(ctx, query, args...); err != nil {
 			return r, err
 		}
+		if c.isSelect() { // sent only for its locks, and the server counts no row of it as affected
+			return t.peek(ctx, c, query, args)
+		}
 		rows, err := result.RowsAffected()
 		return Reply{Result: plural.Count(rows, "row"), Refused: rows == 0}, err
 	})
 	return result, err
 }
 
-// QueryContext asks twice, because rows can be read only once. Nobody moves in between.
 func (t sqlTap) QueryContext(ctx context.Context, query string, args ...any) (rows *sql.Rows, err error) {
 	c, isStep := t.describe(query, args)
 	if !isStep {
 		return t.ConnPool.QueryContext(ctx, query, args...)
 	}
 	err = t.send(c, func() (r Reply, err error) {
-		r.Result = "ok" // an INSERT can return rows too, and must not be repeated
-		if strings.HasPrefix(c.Command, "SELECT") {
-			if r.Result, err = t.peek(ctx, query, args); err != nil {
-				return r, err
-			}
+		if r, err = t.peek(ctx, c, query, args); err != nil {
+			return r, err
 		}
-		r.Refused = c.Kind == TakeLock || c.Kind == ReadOrder && !strings.Contains(r.Result, "pending")
 		rows, err = t.ConnPool.QueryContext(ctx, query, args...) //nolint:rowserrcheck // the caller reads them
 		return r, err
 	})
 	return rows, err
 }
 
-// peek returns the columns that matter to a reader, or else the number of rows.
-func (t sqlTap) peek(ctx context.Context, query string, args []any) (string, error) {
+func (t sqlTap) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	c, isStep := t.describe(query, args)
+	if !isStep {
+		return t.ConnPool.QueryRowContext(ctx, query, args...)
+	}
+	var row *sql.Row
+	err := t.send(c, func() (r Reply, err error) {
+		if r, err = t.peek(ctx, c, query, args); err == nil {
+			row = t.ConnPool.QueryRowContext(ctx, query, args...)
+		}
+		return r, err
+	})
+	if err != nil { // only database/sql can make a row that holds an error
+		ended, end := context.WithCancelCause(ctx)
+		end(err)
+		return t.ConnPool.QueryRowContext(ended, query, args...)
+	}
+	return row
+}
+
+// peek sends a SELECT once more for the trace, because rows can be read only once. Nobody moves in between.
+func (t sqlTap) peek(ctx context.Context, c Call, query string, args []any) (Reply, error) {
+	if !c.isSelect() {
+		return Reply{Result: "ok"}, nil // an INSERT can return rows too, and must not be repeated
+	}
 	rows, err := t.ConnPool.QueryContext(ctx, query, args...)
 	if err != nil {
-		return "", err
+		return Reply{}, err
 	}
 	defer rows.Close()
-	columns, err := rows.Columns()
-	values := make([]any, len(columns))
-	for i := range values {
-		values[i] = new(sql.NullString)
-	}
-	var found int64
-	var shown []string
-	for ; err == nil && rows.Next(); found++ {
-		err = rows.Scan(values...)
-		var row []string
-		for i, column := range columns {
-			if slices.Contains([]string{"available", "version", "status", "topic", "held"}, column) {
-				row = append(row, column+"="+values[i].(*sql.NullString).String)
-			}
-		}
-		if len(row) > 0 {
-			shown = append(shown, strings.Join(row, " "))
-		}
-	}
-	return cmp.Or(strings.Join(shown, "; "), plural.Count(found, "row")), cmp.Or(err, rows.Err())
+	result, err := summarize(rows)
+	notPending := c.Kind == ReadOrder && strings.Contains(result, "status=") && !strings.Contains(result, "pending")
+	return Reply{Result: result, Refused: c.Kind == TakeLock || notPending}, err
 }
 
 func (t sqlTap) send(c Call, statement func() (Reply, error)) (err error) {
@@ -145,47 +145,4 @@ func (t sqlTap) send(c Call, statement func() (Reply, error)) (err error) {
 		return r
 	})
 	return cmp.Or(crashed, err)
-}
-
-var (
-	verbAndTable = regexp.MustCompile(`^(SELECT|INSERT|UPDATE|DELETE)(?:.*? (?:FROM|INTO))?? (skus|stock|orders|locks|outbox|order_items|closings|allowances|refused_payments)\b`)
-	lockedSKU    = regexp.MustCompile(`'` + LockName(`(\w+)`) + `'`)
-)
-
-// describe says what a statement means. One that touches no table, such as a look at the clock, is no step.
-func (t sqlTap) describe(query string, args []any) (c Call, isStep bool) {
-	c.Command = t.client.Names.Abridge(logger.ExplainSQL(query, nil, "'", args...))
-	match := verbAndTable.FindStringSubmatch(c.Command)
-	if match == nil {
-		return c, false
-	}
-	verb, table := match[1], match[2]
-	switch {
-	case table == "locks":
-		t.client.nameOwners(c.Command)
-		c.Kind, c.Lock = kindOfLockStatement(verb, c.Command), lockedSKU.FindStringSubmatch(c.Command)[1]
-	case verb == "INSERT":
-		c.Command = fmt.Sprintf("INSERT INTO %s …", table)
-	case table == "skus" || table == "stock":
-		c.Kind = map[string]Kind{"SELECT": Read, "UPDATE": Write}[verb]
-		c.LocksRows = verb == "UPDATE" || strings.HasSuffix(c.Command, "FOR UPDATE")
-	case table == "orders":
-		c.Kind = map[string]Kind{"SELECT": ReadOrder, "UPDATE": CloseOrder}[verb]
-	case table == "outbox" && verb == "SELECT":
-		c.Kind = ReadOutbox
-	}
-	if _, autocommit := t.ConnPool.(database.Pool); autocommit {
-		c.LocksRows = false // it keeps none, and no lesson has it wait for any
-	}
-	return c, true
-}
-
-func kindOfLockStatement(verb, statement string) Kind {
-	switch {
-	case verb == "DELETE" || strings.Contains(statement, "SET owner = ''"):
-		return Unlock
-	case verb != "UPDATE" || strings.Contains(statement, "SET owner"):
-		return TakeLock
-	}
-	return Other
 }

@@ -37,7 +37,9 @@ type Call struct {
 	Kind      Kind
 	Command   string
 	Lock      string // the lock that it is about
-	LocksRows bool   // it takes the database's own locks
+	NeedsRows bool   // it waits for the database's own locks
+	KeepsRows bool   // it holds them until its transaction ends
+	Script    string // the Lua that it runs: its text, or its SHA-1
 }
 
 // A Reply is what the server answered.

@@ -1,7 +1,7 @@
 // One lesson. All that the reader has chosen is in the address, so a link to it shows the same thing.
 import { button, byID, copyButton, fill, h, prose } from "./dom.js";
 import { ask } from "./server.js";
-import { source } from "./source.js";
+import { listing } from "./source.js";
 import { state } from "./state.js";
 import * as trace from "./trace.js";
 
@@ -34,7 +34,7 @@ function address() {
   return location.pathname + (query && `?${query}`);
 }
 
-// load runs what a change of view needs. If that fails, the view stays as it was.
+// load runs what a change of view needs. If that fails, the view and its controls stay as they were.
 async function load(change) {
   const next = { ...view, ...change };
   const request = ++latestRequest;
@@ -43,11 +43,24 @@ async function load(change) {
     const answer = await (next.moves ? ask("game", { lesson, moves: next.moves }) : ask("lesson", { lesson, strategy: next.strategy }));
     if (request !== latestRequest) return;
     [view, runs] = [next, answer];
-    fill(byID("source"), source(answer.source));
+    fill(byID("broken-code"), runs.fixed && listing(`The mistake: ${mistake}`, runs.broken));
+    fill(byID("fixed-code"), runs.fixed && listing(`The fix: ${runs.strategy ?? fix}`, runs.fixed));
     show({ side: runs.fixed ? view.side : "broken" });
+  } catch (error) {
+    if (request !== latestRequest) return;
+    if (!runs) return showFailure(error, () => load(change));
+    showChoices();
+    throw error;
   } finally {
     if (request === latestRequest) document.body.ariaBusy = null;
   }
+}
+
+// With nothing yet to show, a failure takes the lesson's place.
+function showFailure(error, retry) {
+  fill(byID("notice"),
+    h("p", h("strong", "This did not run: "), prose(error.message)),
+    h("p.row", button("Try again", retry), location.search && h("a", { href: location.pathname }, "Start the lesson from the beginning")));
 }
 
 function show(change) {
@@ -74,6 +87,10 @@ function show(change) {
 function scrollToNews(skippedToEnd) {
   const list = byID("steps");
   const news = playing() ? byID("moves") : (skippedToEnd && list.querySelector("li.harm, li.held")) || list.children[Math.max(view.step - 1, 0)];
+  // On a narrow screen, the toolbar lies over the top of the page and the dock over its foot.
+  const heightOf = (element) => `${element.offsetHeight}px`;
+  document.body.style.setProperty("--toolbar-height", heightOf(document.querySelector(".toolbar")));
+  document.body.style.setProperty("--dock-height", heightOf(byID("dock")));
   news.scrollIntoView({ block: "nearest" });
 }
 
@@ -130,18 +147,20 @@ const replayButton = () => button("Replay your schedule against the fix →", ()
 }, { kind: "primary.both" });
 
 function showVerdict() {
-  const { violated, condition, finding, guard, steps } = run();
+  const { violated, condition, finding, guard, audited, steps } = run();
   const decided = playing() ? runs.over : view.step === steps.length;
   const headline = !playing() ? (violated ? "✕ Broken" : "✓ Held") : violated ? "✕ You broke it, and win" : "✓ It held: try another schedule";
   byID("verdict").className = `card ${!decided ? "" : runs.recorded ? "plain" : violated ? "harm" : "held"}`;
   fill(byID("verdict"),
     decided ? h("h2", runs.recorded && "Recorded: ", headline) : h("h2.label", playing() ? "You win by breaking this" : "What must hold"),
     h(decided ? "p.muted" : "p", decided && "Must hold: ", condition),
-    decided && [h("p", h("strong", finding)), guard && h("p", "Stopped by: ", guard)]);
+    decided && [h("p", h("strong", finding)), guard && h("p", "Stopped by: ", guard), audited && h("p.muted", "The audit finds every invariant intact.")]);
 }
 
 addEventListener("keydown", (event) => {
-  if (!runs || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("select, pre")) return;
+  if (!runs || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // In the list of strategies these two keys would choose another. Up and down still do.
+  if (event.key === "ArrowRight" || event.key === "ArrowLeft") event.preventDefault();
   const choice = playing() && runs.moves.find(({ actor }) => trace.keyOf(run(), actor) === event.key);
   if (event.key === "ArrowRight") forward();
   else if (event.key === "ArrowLeft") back();
@@ -153,7 +172,12 @@ byID("watch")?.addEventListener("click", () => load({ ...fromTheTop, moves: null
 byID("play")?.addEventListener("click", () => load({ ...fromTheTop, moves: [] }));
 byID("strategy")?.addEventListener("change", ({ target }) => load({ strategy: target.value, side: "fixed", step: Infinity }));
 
-fill(byID("notice"), "Running the lesson…");
-load(viewInAddress()).catch((error) => {
-  fill(byID("notice"), h("p", h("strong", "This did not run: "), prose(error.message)), h("a", { href: location.pathname }, "Open the lesson afresh"));
+// Following the link would add an entry to the history, and Back would then restore an older step in the address.
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  byID("main").focus({ preventScroll: true });
 });
+addEventListener("popstate", () => load(viewInAddress()));
+
+fill(byID("notice"), "Running the lesson…");
+load(viewInAddress());
