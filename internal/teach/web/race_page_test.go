@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"lockstock/test/support/apptest"
@@ -145,6 +146,9 @@ func TestARaceThatCannotStartSaysWhyAndKeepsTheLastResults(t *testing.T) {
 		}
 		wantRefusal(dropRequest, "The demo does not answer")
 		wantRefusal(refuseWith(http.StatusServiceUnavailable, "busy"), "The test refused it")
+		b.do(chromedp.EmulateViewport(320, 640))
+		wantRefusal(refuseWith(http.StatusBadRequest, "invalid"), "The test refused it")
+		b.wantInView("#status")
 		b.skipPauses()
 		wantRefusal(hang, "The demo stopped answering")
 	})

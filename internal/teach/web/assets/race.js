@@ -24,7 +24,7 @@ function show() {
   showReport(race?.report);
   update(byID("status"), status.failure && h("strong.over", status.failure, ": "), status.text && prose(status.text));
   update(byID("earlier"), race && JSON.stringify(race.request) !== JSON.stringify(request) &&
-    `The form has changed. The table shows the race of ${plural(race.request.buyers, "buyer")} for a stock of ${count(race.request.stock)}.`);
+    `The form has changed. The table still shows the last race: ${plural(race.request.buyers, "buyer")} for a stock of ${count(race.request.stock)}.`);
   byID("start").ariaDisabled = running ? "true" : null;
   byID("stop").ariaDisabled = running ? null : "true";
 }
@@ -111,6 +111,7 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (running) return;
   const request = entry();
+  byID("status").scrollIntoView({ block: "nearest" }); // on a phone it is below the window
   if (request.contenders.length) return start(request);
   status = { failure: "The race did not start", text: "Choose at least one guard, and group commit off, on or both." };
   show();
