@@ -104,5 +104,7 @@ func TestOnAPhoneAddShowsItsEffect(t *testing.T) {
 		b.wantInView("#outcome p")
 		b.click("#outcome a")
 		b.wantInView("#order")
+		b.click("#outcome button")
+		b.wantCount("#outcome *", 0)
 	})
 }

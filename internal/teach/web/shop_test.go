@@ -223,7 +223,10 @@ func TestEveryProductAndOrderCanBeReached(t *testing.T) {
 		b.click("#paging [data-key=Previous]")
 		b.see("#goods", "a11")
 
+		repair := s.inject("GET /v1/orders", dropRequest)
 		b.click("#orders-paging [data-key=Older]")
+		b.see("#orders-paging", "Not loaded")
+		repair()
 		b.click("#orders li:only-child [data-key^=pay]")
 		b.see("#orders li:only-child", "paid")
 		b.click("#order")

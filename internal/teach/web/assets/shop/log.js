@@ -14,7 +14,7 @@ export function logRequest({ method, path, body }, jwt, answer) {
   list.prepend(h("li",
     h("div.row",
       badge(answer.ok ? "held" : answer.final ? "harm" : "waits", [answer.status || "No answer", answer.code].join(" ").trim()),
-      h("strong", `${method} ${decodeURIComponent(path)}`),
+      h("strong", `${method} ${decodeURIComponent(path.split("?")[0])}`),
       copyButton("Copy", () => curl.textContent, { "aria-label": `Copy the command for ${method} ${path}` })),
     curl,
     answer.body && h("details", h("summary", "Answer"), h("pre", JSON.stringify(answer.body, null, 2)))));

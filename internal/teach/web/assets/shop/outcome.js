@@ -1,5 +1,5 @@
 // The line that says how the buyer's latest action stands. It stays in view, wherever the button was.
-import { badge, byID, fill, h } from "../dom.js";
+import { badge, button, byID, fill, h } from "../dom.js";
 import { explain } from "./words.js";
 
 const FOLLOW_MS = 1000;
@@ -13,7 +13,9 @@ export function clearOutcome() {
 
 export function say(kind, title, ...text) {
   said++;
-  fill(byID("outcome"), h(`p.${kind}`, badge(kind, title), text.length > 0 && h("span", text)));
+  fill(byID("outcome"), h(`div.row.${kind}`,
+    h("p", badge(kind, title), text.length > 0 && h("span", text)),
+    button("×", clearOutcome, { kind: "quiet", "aria-label": "Dismiss" })));
 }
 
 // watchOutcome returns a function that tells whether what was said last is still on show.

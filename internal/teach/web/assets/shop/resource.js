@@ -98,6 +98,7 @@ export class PagedList extends Resource {
     return this.#hasOtherPages && [
       button(previous, () => turn(this.#shown.slice(0, -1)), { off: !this.#shown.length }),
       button(next, () => turn([...this.#shown, this.value.next_cursor]), { off: !this.value.next_cursor }),
+      this.loading && this.status(), // the section's heading may be out of view
     ];
   }
 }
