@@ -1,6 +1,7 @@
 package api
 
 import (
+	"io"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -48,7 +49,7 @@ type problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	shop.Refusal
-	RequestID string `json:"request_id"`
+	RequestID string `json:"request_id,omitzero"`
 }
 
 // answer sends the value, or the refusal if there is an error.
@@ -57,31 +58,36 @@ func answer[T any](c *gin.Context, status int, value T, err error) {
 		refuse(c, err)
 		return
 	}
-	send(c, status, "application/json", &value)
+	send(c.Writer, status, "application/json", &value)
 }
 
 func refuse(c *gin.Context, err error) {
 	e := exchangeOf(c)
 	e.refusal, e.cause = service.RefusalOf(err), err
-	switch e.refusal.Code {
-	case shop.Busy, shop.Unavailable, shop.TokenInUse:
-		c.Header("Retry-After", "1")
-	case Unauthenticated:
-		c.Header("WWW-Authenticate", "Bearer")
-	}
-	status := statusOf[e.refusal.Code]
-	send(c, status, "application/problem+json", &problem{http.StatusText(status), status, *e.refusal, e.id})
+	WriteProblem(c.Writer, e.refusal, e.id)
 	c.Abort()
+}
+
+// WriteProblem answers with a refusal, under the status and the headers of its code. The request's ID may be empty.
+func WriteProblem(w http.ResponseWriter, refusal *shop.Refusal, requestID string) {
+	switch refusal.Code {
+	case shop.Busy, shop.Unavailable, shop.TokenInUse:
+		w.Header().Set("Retry-After", "1")
+	case Unauthenticated:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	status := statusOf[refusal.Code]
+	send(w, status, "application/problem+json", &problem{http.StatusText(status), status, *refusal, requestID})
 }
 
 // A refusal can quote a name from the URL, which need not be UTF-8.
 var lenientText = jsontext.AllowInvalidUTF8(true)
 
-func send[T any](c *gin.Context, status int, contentType string, value *T) {
-	c.Header("Content-Type", contentType)
-	c.Status(status)
-	if json.MarshalWrite(c.Writer, value, lenientText) == nil { // it fails when the caller has gone
-		_, _ = c.Writer.WriteString("\n")
+func send[T any](w http.ResponseWriter, status int, contentType string, value *T) {
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+	if json.MarshalWrite(w, value, lenientText) == nil { // it fails when the caller has gone
+		_, _ = io.WriteString(w, "\n")
 	}
 }
 

@@ -79,7 +79,7 @@ func TestLessonsPastTheLimitAreRefusedAndHoldUpNoGame(t *testing.T) {
 		testenv.Must(t, err)
 	}
 	runner.lessons.turns.timeout = time.Millisecond
-	if _, err := runner.runLesson(t.Context(), lessonRequest{Lesson: "no-lock"}); err == nil || problemOf(err).Code != shop.Busy {
+	if _, err := runner.runLesson(t.Context(), lessonRequest{Lesson: "no-lock"}); err == nil || refusalOf(err).Code != shop.Busy {
 		t.Errorf("got %v, want busy", err)
 	}
 

@@ -1,51 +1,52 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
 
+	"lockstock/internal/api"
 	"lockstock/internal/shop"
 )
 
 const maxBodyBytes = 4 << 10
 
-// A problem is a refusal in the form that the API uses.
-type problem struct {
-	Status int       `json:"status"`
-	Code   shop.Code `json:"code"`
-	Detail string    `json:"detail"`
+// A refusal is one of the pages' own. Its type tells it from one that an actor met in a lesson or a race that failed.
+type refusal struct{ shop.Refusal }
+
+func invalid(detail string) error { return &refusal{shop.Refusal{Code: shop.Invalid, Detail: detail}} }
+func forbidden(detail string) error {
+	return &refusal{shop.Refusal{Code: shop.Forbidden, Detail: detail}}
 }
+func notFound(detail string) error {
+	return &refusal{shop.Refusal{Code: shop.NotFound, Detail: detail}}
+}
+func busy(detail string) error { return &refusal{shop.Refusal{Code: shop.Busy, Detail: detail}} }
 
-func (p *problem) Error() string { return p.Detail }
-
-func invalid(detail string) error   { return &problem{http.StatusBadRequest, shop.Invalid, detail} }
-func forbidden(detail string) error { return &problem{http.StatusForbidden, shop.Forbidden, detail} }
-func notFound(detail string) error  { return &problem{http.StatusNotFound, shop.NotFound, detail} }
-func busy(detail string) error      { return &problem{http.StatusServiceUnavailable, shop.Busy, detail} }
-
-// problemOf shows the text of any error, as the API never would: whoever reads it runs the demo, and can mend the cause.
-func problemOf(err error) *problem {
-	known, _ := errors.AsType[*problem](err)
-	return cmp.Or(known, &problem{http.StatusServiceUnavailable, shop.Unavailable, err.Error()})
+// refusalOf shows the text of any error, as the API never would: whoever reads it runs the demo, and can fix the cause.
+func refusalOf(err error) *shop.Refusal {
+	if own, ok := errors.AsType[*refusal](err); ok {
+		return &own.Refusal
+	}
+	return &shop.Refusal{Code: shop.Unavailable, Detail: err.Error()}
 }
 
 // endpoint makes a handler of a function from one JSON value to another.
-func endpoint[Question, Answer any](ask func(context.Context, Question) (Answer, error)) http.HandlerFunc {
+func endpoint[Request, Answer any](handle func(context.Context, Request) (Answer, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var answer Answer
-		question, err := readJSON[Question](w, r)
+		request, err := readJSON[Request](w, r)
 		if err == nil {
-			answer, err = ask(r.Context(), question)
+			answer, err = handle(r.Context(), request)
 		}
 		if err != nil {
 			refuse(w, err)
 			return
 		}
-		send(w, http.StatusOK, "application/json", answer)
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.MarshalWrite(w, answer) // it fails when the page has gone
 	}
 }
 
@@ -56,13 +57,4 @@ func readJSON[T any](w http.ResponseWriter, r *http.Request) (value T, err error
 	return value, nil
 }
 
-func refuse(w http.ResponseWriter, err error) {
-	p := problemOf(err)
-	send(w, p.Status, "application/problem+json", p)
-}
-
-func send[T any](w http.ResponseWriter, status int, contentType string, value T) {
-	w.Header().Set("Content-Type", contentType)
-	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, value) // it fails when the page has gone
-}
+func refuse(w http.ResponseWriter, err error) { api.WriteProblem(w, refusalOf(err), "") }

@@ -78,7 +78,7 @@ func TestOnlyThePagesThemselvesAreAnswered(t *testing.T) {
 	}
 }
 
-func TestServeHasNoPagesAndRefusesTheirBearers(t *testing.T) {
+func TestServeHasNoPagesAndRefusesTheirJWTs(t *testing.T) {
 	deployment := apptest.NewDeployment(t)
 	serve := deployment.Serve()
 	for _, r := range everyRoute() {
@@ -92,11 +92,11 @@ func TestServeHasNoPagesAndRefusesTheirBearers(t *testing.T) {
 	demo := apptest.Demo(t, t.TempDir(), deployment.Settings...) // LOCKSTOCK_JWT_SECRET is among them
 	handedOut := apptest.Decode[map[string]string](visitor(demo.Site).Do("POST", "/demo/bearers", `{"buyer":"alice"}`).Want("200"))
 	if len(handedOut) != 2 {
-		t.Errorf("got the bearers %v, want a buyer's and a payer's", handedOut)
+		t.Errorf("got the JWTs %v, want a buyer's and a payer's", handedOut)
 	}
-	for _, bearer := range handedOut {
-		apptest.Client{Site: demo.Site, Bearer: bearer}.Do("GET", "/v1/skus", "").Want("200")
-		apptest.Client{Site: serve.Site, Bearer: bearer}.Do("GET", "/v1/skus", "").Want("unauthenticated")
+	for _, jwt := range handedOut {
+		apptest.Client{Site: demo.Site, Bearer: jwt}.Do("GET", "/v1/skus", "").Want("200")
+		apptest.Client{Site: serve.Site, Bearer: jwt}.Do("GET", "/v1/skus", "").Want("unauthenticated")
 	}
 }
 

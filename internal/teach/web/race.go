@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"lockstock/internal/config"
+	"lockstock/internal/shop"
 	"lockstock/internal/teach/bench"
 )
 
@@ -111,7 +112,7 @@ type raceNews struct {
 	Progress *bench.Progress `json:"progress,omitzero"`
 	Report   *bench.Report   `json:"report,omitzero"` // so far, at each new phase: a page that stops the race keeps it
 	Finished bool            `json:"finished,omitzero"`
-	Problem  *problem        `json:"problem,omitzero"`
+	Problem  *shop.Refusal   `json:"problem,omitzero"`
 }
 
 func (s *site) race(w http.ResponseWriter, r *http.Request) {
@@ -127,7 +128,7 @@ func (s *site) race(w http.ResponseWriter, r *http.Request) {
 		err = s.runRace(r.Context(), request, tell)
 	}
 	if err != nil && streaming {
-		tell(raceNews{Problem: problemOf(err)})
+		tell(raceNews{Problem: refusalOf(err)})
 	} else if err != nil {
 		refuse(w, err)
 	}
