@@ -42,7 +42,7 @@ func TestTheChosenBuyerOutlivesBackAndAReload(t *testing.T) {
 }
 
 func TestALineCanBeUntickedAndStaysSo(t *testing.T) {
-	inTheShop(t, func(t *testing.T, s *site, b *browser) {
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
 		b.addToCart("mug")
 		b.tabTo(`#cart [data-key="tick mug"]`)
 		b.press(" ")
@@ -78,7 +78,7 @@ func TestTheSecondClickOfADoubleClickHitsNothingElse(t *testing.T) {
 		b.see("#total", "24.00")
 
 		// The paid order's card keeps its height, and a new order then moves another Pay under the pointer.
-		s.placeOrders("alice", 2)
+		s.orderForAlice(2)
 		b.see("#orders li:nth-child(2)", "Pay")
 		const top = `document.querySelector("#orders li:nth-child(2)").offsetTop`
 		before := evaluate[int](b, top)
@@ -87,7 +87,7 @@ func TestTheSecondClickOfADoubleClickHitsNothingElse(t *testing.T) {
 			if after := evaluate[int](b, top); after != before {
 				t.Errorf("the next order moved from %d to %d", before, after)
 			}
-			s.placeOrders("alice", 1)
+			s.orderForAlice(1)
 			b.see("#orders li:nth-child(2)", "paid")
 		})
 		b.click("#orders li:nth-child(3) [data-key^=cancel]")

@@ -51,9 +51,9 @@ func TestAPendingOrderOutlivesAReloadAndAChangeOfBuyer(t *testing.T) {
 		b.addToCart("mug")
 		repair := s.inject(placeOrder, loseAnswer)
 		b.click("#order")
-		b.see("#outcome", "Sending the same request again")
+		b.see("#outcome", "The shop does not answer")
 		b.reload()
-		b.see("#outcome", "Sending the same request again")
+		b.see("#outcome", "The shop does not answer")
 		b.shopAs("bob")
 		b.addToCart("tshirt")
 		repair()
@@ -99,8 +99,8 @@ func TestNoAnswerThatLeavesTheFateUnknownTakesANewToken(t *testing.T) {
 }
 
 func TestAHungRequestIsShownAndStopsNothingElse(t *testing.T) {
-	inTheShop(t, func(t *testing.T, s *site, b *browser) {
-		s.placeOrders("alice", 1)
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
+		s.orderForAlice(1)
 		repair := s.inject("POST /v1/orders/{no}/payment", hang)
 		b.click(`#orders [data-key^=pay]`)
 		b.see("#outcome", "Paying…")
@@ -113,8 +113,8 @@ func TestAHungRequestIsShownAndStopsNothingElse(t *testing.T) {
 }
 
 func TestEachActionSaysWhenItFails(t *testing.T) {
-	inTheShop(t, func(t *testing.T, s *site, b *browser) {
-		s.placeOrders("alice", 1)
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
+		s.orderForAlice(1)
 		b.addToCart("mug")
 		b.skipPauses()
 		for _, c := range []struct{ route, control, message string }{
@@ -166,7 +166,7 @@ func TestAnOrderDoesNotGoAheadOfAChangeThatFailed(t *testing.T) {
 }
 
 func TestThePageSignsInAgainWhenItMust(t *testing.T) {
-	inTheShop(t, func(t *testing.T, s *site, b *browser) {
+	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
 		repair := s.inject("POST /demo/bearers", dropRequest)
 		b.reload()
 		b.see("#goods-status", "Not loaded")

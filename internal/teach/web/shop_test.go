@@ -45,10 +45,10 @@ func (b *browser) skipPauses() {
 	evaluate[bool](b, `((real) => Boolean(window.setTimeout = (work, ms) => real(work, ms / 10)))(setTimeout)`)
 }
 
-// placeOrders orders one mug, so many times, behind the page's back.
-func (s *site) placeOrders(buyer string, times int) {
+// orderForAlice orders one mug, so many times, without the page.
+func (s *site) orderForAlice(times int) {
 	for range times {
-		s.Buyer(buyer).Checkout(apptest.Units(1, "mug")).Want("201")
+		s.Buyer("alice").Checkout(apptest.Units(1, "mug")).Want("201")
 	}
 }
 
@@ -150,7 +150,7 @@ func TestRefusalsAreInTheBuyersWords(t *testing.T) {
 		b.click("#order")
 		wantSaid("“Game console (flash sale)” is not on sale now")
 
-		s.placeOrders("alice", 1)
+		s.orderForAlice(1)
 		for code, words := range map[string]string{"order_cancelled": "cancelled before the payment", "reference_used": "already paid another order"} {
 			s.inject("POST /v1/orders/{no}/payment", refuseWith(http.StatusConflict, code))
 			b.click("#orders [data-key^=pay]:not([aria-disabled])")
@@ -215,7 +215,7 @@ func TestEveryProductAndOrderCanBeReached(t *testing.T) {
 		for i := range 12 {
 			s.Stock(fmt.Sprint("a", i), 0)
 		}
-		s.placeOrders("alice", 6)
+		s.orderForAlice(6)
 		b.click("#paging [data-key=Next]")
 		b.see("#goods", "Enamel mug")
 		b.wantCount("#goods li", 4)

@@ -46,6 +46,8 @@ export class Checkout {
     const succeeded = await action();
     this.#working = false;
     this.#onChange();
+    const reloaded = this.#cart.resource.load();
+    if (succeeded) await reloaded; // the next press must not see the lines that were just ordered
     return succeeded;
   }
 
@@ -81,7 +83,6 @@ export class Checkout {
     forgetPending(this.#client.buyer, body);
     this.#report(answer, answers);
     this.#onOrder();
-    await this.#cart.resource.load();
     return answer.ok;
   }
 
