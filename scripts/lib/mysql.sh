@@ -28,6 +28,8 @@ mysql_make_data() {
 	local server=$1 options=(--no-defaults --datadir="$dir/data.new")
 	((EUID != 0)) || options+=(--user=root)
 	rm -rf "$dir/data.new"
+	# A server that starts deletes the temporary tables in TMPDIR, even those of another server.
+	local -x TMPDIR=$dir
 	if [[ $server == */mariadbd ]]; then
 		# mariadb-install-db splits its arguments at spaces; the path from $dir has none.
 		(cd "$dir" && "$(mysql_program mariadb-install-db)" "${options[@]}" --datadir=./data.new --skip-test-db)
