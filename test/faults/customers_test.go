@@ -153,16 +153,17 @@ func (c customer) submit(token, body string) (shop.Order, bool) {
 	return c.journal.noteSubmission(token, answer)
 }
 
+// pay and cancel note even not_found, which is never true of an order that was placed: checkClosings reports it.
 func (c customer) pay(order shop.Order, charge string) {
 	reference := charge + "-" + order.No
 	body := fmt.Sprintf(`{"reference":%q,"amount":%d}`, reference, order.Total)
-	if answer, ok := c.insist(shop.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled", "already_paid"); ok {
+	if answer, ok := c.insist(shop.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled", "already_paid", "not_found"); ok {
 		c.journal.noteClosing(order.No, reference, answer)
 	}
 }
 
 func (c customer) cancel(order shop.Order) {
-	if answer, ok := c.insist(shop.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid"); ok {
+	if answer, ok := c.insist(shop.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid", "not_found"); ok {
 		c.journal.noteClosing(order.No, "", answer)
 	}
 }

@@ -110,9 +110,10 @@ func TestPlantedBugs(t *testing.T) {
 		t.Run(bug.name, func(t *testing.T) {
 			faults := slices.DeleteFunc(allFaults(), func(f fault) bool { return f.name != bug.fault })
 			p := plan{seed: *seed, strategy: "pessimistic", lockTTL: shortLease, binary: bug.build(t), faults: faults}
-			cases := play(t, s, p, func(fault, time.Duration) {})[bug.breaks]
+			breaches := play(t, s, p, func(fault, time.Duration) {})
+			cases := breaches[bug.breaks]
 			if len(cases) == 0 {
-				t.Fatalf("after %s, the suite still finds that %s", bug.fault, bug.breaks)
+				t.Fatalf("after %s, the suite still finds that %s; it found %.300q", bug.fault, bug.breaks, breaches)
 			}
 			t.Logf("caught: it does not hold that %s: %s", bug.breaks, cases[0])
 		})
