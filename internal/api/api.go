@@ -82,6 +82,7 @@ func (a *API) addRoutes() {
 	a.get("/v1/orders/:order_no", a.allow(shop.ReadOrder), a.noBody, a.getOrder)
 	a.POST("/v1/orders/:order_no/cancel", a.allow(shop.CancelOrder), a.noBody, a.cancel)
 	a.POST("/v1/orders/:order_no/payment", a.allow(shop.PayOrder), a.pay)
+	a.get("/v1/refusals", a.allow(shop.ReadRecords), a.noBody, a.listRefusals)
 	a.get("/v1/refused-payments", a.allow(shop.ReadRecords), a.noBody, a.listRefusedPayments)
 
 	a.get("/healthz", a.noBody, func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })

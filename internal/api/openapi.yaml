@@ -52,7 +52,8 @@ paths:
       summary: Place an order (buyer)
       description: |
         Reserves stock for all the lines or none, at the SKUs' prices. Lines of one SKU add up.
-        A refusal about the goods spends the token, so the next try takes a new one. `invalid` does not.
+        A refusal about the goods is final: the same request gets it again for two hours, and the next try takes a new token.
+        `invalid` does not spend the token.
       requestBody:
         required: true
         content:
@@ -107,7 +108,7 @@ paths:
       summary: List orders (a buyer's own; all for admin)
       description: |
         Latest placed first, or latest closed first with `closed_from` or `closed_before`. An order must match every filter.
-        Under several filters a page can be short, or empty, and not be the last: go on until `next_cursor` is null.
+        A page holds 1,000 lines at most. It can be short, or empty, and not be the last: go on until `next_cursor` is null.
       parameters:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
         - {name: buyer, in: query, description: A buyer can name only themselves., schema: {$ref: "#/components/schemas/ID"}}
@@ -209,6 +210,28 @@ paths:
               schema: {$ref: "#/components/schemas/Refusal"}
               examples:
                 amount_mismatch: {$ref: "#/components/examples/amount_mismatch"}
+        "500": {$ref: "#/components/responses/Internal"}
+        "503": {$ref: "#/components/responses/TryAgain"}
+
+  /v1/refusals:
+    get:
+      tags: [Orders]
+      operationId: listRefusals
+      summary: List why orders were refused (admin)
+      description: "The final refusals of the last two hours, latest token first. A page can be short, or empty, and not be the last."
+      parameters:
+        - {name: buyer, in: query, schema: {$ref: "#/components/schemas/ID"}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of refusals.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RefusedOrderPage"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "500": {$ref: "#/components/responses/Internal"}
         "503": {$ref: "#/components/responses/TryAgain"}
 
@@ -729,6 +752,23 @@ components:
       required: [items, next_cursor]
       properties:
         items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/Order"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    RefusedOrder:
+      type: object
+      required: [token, buyer, code, detail, refused_at]
+      properties:
+        token: {type: string, maxLength: 32}
+        buyer: {$ref: "#/components/schemas/ID"}
+        code: {type: string, enum: [sold_out, not_on_sale, limit_exceeded, price_changed, not_found, token_invalid]}
+        detail: {type: string}
+        sku: {type: string}
+        field: {type: string}
+        refused_at: {$ref: "#/components/schemas/Time"}
+    RefusedOrderPage:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/RefusedOrder"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
     RefusedPaymentPage:
       type: object

@@ -73,3 +73,11 @@ func (a *API) listRefusedPayments(c *gin.Context) {
 		return a.service.RefusedPayments(c.Request.Context(), callerOf(c), orderNo, paging)
 	})
 }
+
+func (a *API) listRefusals(c *gin.Context) {
+	q := parseQuery(c.Request.URL.RawQuery)
+	buyer := q.text("buyer")
+	answerPage(c, q, func(paging shop.Paging) (shop.Page[shop.Answer], error) {
+		return a.service.Refusals(c.Request.Context(), callerOf(c), buyer, paging)
+	})
+}

@@ -49,6 +49,9 @@ func (a *App) checkDependencies(ctx context.Context) api.Readiness {
 		if !d.optional { // the broker logs its own outages
 			a.unready.Report(errs[i])
 		}
+		if readiness.Dependencies[d.name] == "down" { // a server can have several checks
+			continue
+		}
 		state, up := "up", 1.0
 		if errs[i] != nil {
 			state, up, readiness.Ready = "down", 0, readiness.Ready && d.optional

@@ -23,7 +23,7 @@ const (
 
 	relayInterval   = 100 * time.Millisecond
 	monitorInterval = 5 * time.Second
-	purgeInterval   = time.Minute
+	purgeInterval   = 10 * time.Second
 	// jobTimeout ends a round that hangs. The next one carries on from the rows.
 	jobTimeout = time.Minute
 )
@@ -99,5 +99,5 @@ func (a *App) Relay(ctx context.Context) error {
 
 // purge deletes lock rows under every strategy, since the lock command makes them too.
 func (a *App) purge(ctx context.Context) error {
-	return errors.Join(a.Service.PurgeTombstones(ctx), rowlock.New(a.Database).Purge(ctx))
+	return errors.Join(a.Service.PurgeAnswers(ctx), rowlock.New(a.Database).Purge(ctx))
 }

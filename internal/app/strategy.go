@@ -54,7 +54,14 @@ func (a *App) openLockBackend(ctx context.Context, name string) (lock.Backend, e
 		if err := a.openRedis(ctx); err != nil {
 			return nil, err
 		}
-		return redislock.New(a.Redis, a.options.Namespace), nil
+		backend := redislock.New(a.Redis, a.options.Namespace)
+		a.dependencies = append(a.dependencies, dependency{name: "redis", check: backend.Ping})
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		if err := backend.Ping(ctx); err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot take a lock in Redis: allow its user the commands of the lock's scripts (%w)", err), backend.Close())
+		}
+		return backend, nil
 	case "lockrow":
 		if err := a.openDatabase(ctx); err != nil {
 			return nil, err

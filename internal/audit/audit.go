@@ -61,7 +61,7 @@ func Run(ctx context.Context, options database.Options, grace time.Duration) (re
 		if err != nil {
 			return err
 		}
-		counts := tx.Raw("SELECT (SELECT COUNT(*) FROM {skus}), (SELECT COUNT(*) FROM {orders} WHERE status IN ('pending', 'paid', 'cancelled'))").Row()
+		counts := tx.Raw("SELECT (SELECT COUNT(*) FROM {skus}), (SELECT COUNT(*) FROM {orders})").Row()
 		if err := counts.Scan(&report.SKUs, &report.Orders); err != nil {
 			return err
 		}

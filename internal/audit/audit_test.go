@@ -39,6 +39,7 @@ func TestTheAuditFindsEachCorruption(t *testing.T) {
 			{2, "flash", "UPDATE {skus} SET available = available + #, sold = sold - # WHERE sku = 'flash'"},
 			{3, pending, "UPDATE {orders} SET total = total + # WHERE order_no = '" + pending + "'"},
 			{3, paid, "UPDATE {closings} SET cancel_reason = CASE # WHEN 1 THEN 'admin' ELSE '' END WHERE order_no = '" + paid + "'"},
+			{3, paid, "UPDATE {answers} SET refusal = CASE # WHEN 1 THEN 'sold_out' ELSE '' END WHERE token = '" + paid + "'"},
 			{5, "flash", "UPDATE {allowances} SET used = used - #"},
 			{5, cancelled, "UPDATE {order_items} SET per_buyer = per_buyer - 2 * # WHERE order_no = '" + cancelled + "'"},
 			{6, cancelled, "UPDATE {closings} SET cancel_reason = CASE # WHEN 1 THEN 'timeout' ELSE 'buyer' END WHERE order_no = '" + cancelled + "'"},

@@ -24,15 +24,19 @@ func checks(overdueBefore millis.Time) []check {
 		{3, "its total is %d, but its lines add up to %d, or it has none", `
 			SELECT order_no AS subject, total AS actual, COALESCE(added, 0) AS expected FROM (
 				SELECT order_no, total, (SELECT SUM(price * quantity) FROM {order_items} i WHERE i.order_no = o.order_no) AS added
-				FROM {orders} o WHERE status <> 'void'
+				FROM {orders} o
 			) totals WHERE COALESCE(added, -1) <> total`},
 		{3, "its line %d, of %d units, belongs to no order", `
 			SELECT i.order_no AS subject, line AS actual, quantity AS expected
-			FROM {order_items} i LEFT JOIN {orders} o ON o.order_no = i.order_no WHERE o.status IS NULL OR o.status = 'void'`},
+			FROM {order_items} i LEFT JOIN {orders} o ON o.order_no = i.order_no WHERE o.status IS NULL`},
 		{3, "its status does not match how it was closed (placed at %d ms, closed at %d ms)", `
 			SELECT o.order_no AS subject, created_at_ms AS actual, COALESCE(closed_at_ms, 0) AS expected
 			FROM {orders} o LEFT JOIN {closings} c ON c.order_no = o.order_no
-			WHERE status <> 'void' AND status <> CASE WHEN c.order_no IS NULL THEN 'pending' WHEN cancel_reason = '' THEN 'paid' ELSE 'cancelled' END`},
+			WHERE status <> CASE WHEN c.order_no IS NULL THEN 'pending' WHEN cancel_reason = '' THEN 'paid' ELSE 'cancelled' END`},
+
+		{3, "its token was refused at %d ms, and yet it was placed at %d ms", `
+			SELECT order_no AS subject, answered_at_ms AS actual, created_at_ms AS expected
+			FROM {answers} a {then_join} {orders} o ON o.order_no = a.token WHERE refusal <> ''`},
 
 		{5, "a buyer's allowance counts %d units, but their orders hold %d", `
 			SELECT sku AS subject, SUM(used) AS actual, SUM(held) AS expected FROM (

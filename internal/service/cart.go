@@ -19,8 +19,13 @@ func (s *Service) Cart(ctx context.Context, caller shop.Caller) (shop.Cart, erro
 	if err := caller.May(shop.Buy); err != nil {
 		return shop.Cart{}, err
 	}
-	lines, _, err := s.carts.get(ctx, caller.Name)
+	lines, err := s.findCart(ctx, caller.Name)
 	return shop.NewCart(lines), err
+}
+
+func (s *Service) findCart(ctx context.Context, buyer string) ([]shop.CartLine, error) {
+	lines, _, err := s.carts.get(ctx, buyer)
+	return lines, err
 }
 
 // PutCartLine adds a SKU to the buyer's cart, or replaces its line.
@@ -29,7 +34,7 @@ func (s *Service) PutCartLine(ctx context.Context, caller shop.Caller, sku strin
 	if err := cmp.Or(caller.May(shop.Buy), err); err != nil {
 		return err
 	}
-	if _, err := s.findSKU(ctx, sku); err != nil {
+	if err := s.checkSKUsExist(ctx, []string{sku}); err != nil {
 		return err
 	}
 	return s.changeCart(ctx, func(tx *gorm.DB) error {

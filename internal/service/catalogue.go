@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -24,10 +25,30 @@ func (s *Service) findSKU(ctx context.Context, id string) (shop.SKU, error) {
 		return shop.SKU{}, err
 	}
 	sku, found, err := s.skus.get(ctx, id)
-	if err == nil && !found {
+	if found {
+		s.knownSKUs.Add(id, struct{}{})
+	} else if err == nil {
 		err = shop.UnknownSKU(id)
 	}
 	return sku, err
+}
+
+// checkSKUsExist refuses the first SKU that does not exist. A lock on it would cost as much as a real one, and leave a row behind.
+func (s *Service) checkSKUsExist(ctx context.Context, ids []string) error {
+	unknown := slices.DeleteFunc(slices.Clone(ids), s.knownSKUs.Contains)
+	if len(unknown) == 0 {
+		return ctx.Err()
+	}
+	for _, sku := range s.skus.getAll(unknown) {
+		switch {
+		case sku.err != nil:
+			return sku.err
+		case !sku.found:
+			return shop.UnknownSKU(sku.key)
+		}
+		s.knownSKUs.Add(sku.key, struct{}{})
+	}
+	return nil
 }
 
 // SKUs lists the catalogue in the order of its IDs.
@@ -51,13 +72,18 @@ func (s *Service) PutSKU(ctx context.Context, caller shop.Caller, id string, inp
 		return sku, false, err
 	}
 	command := &shop.EditSKU{ID: id, Replace: true, Revise: func(shop.SKUInput) (shop.SKUInput, error) { return input, nil }}
-	err = s.groupCommit(command)
+	if err = s.groupCommit(command); err == nil {
+		s.knownSKUs.Add(id, struct{}{})
+	}
 	return command.Result, command.Created, err
 }
 
 // PatchSKU replaces a SKU's terms with what revise makes of the current ones. No other edit comes between.
 func (s *Service) PatchSKU(ctx context.Context, caller shop.Caller, id string, revise func(current shop.SKUInput) (shop.SKUInput, error)) (shop.SKU, error) {
-	if err := cmp.Or(caller.May(shop.EditCatalogue), shop.CheckID("sku", id), ctx.Err()); err != nil {
+	if err := cmp.Or(caller.May(shop.EditCatalogue), shop.CheckID("sku", id)); err != nil {
+		return shop.SKU{}, err
+	}
+	if err := s.checkSKUsExist(ctx, []string{id}); err != nil {
 		return shop.SKU{}, err
 	}
 	command := &shop.EditSKU{ID: id, Revise: revise}
@@ -68,7 +94,10 @@ func (s *Service) PatchSKU(ctx context.Context, caller shop.Caller, id string, r
 // Adjust applies a change to a SKU's available stock, once. The call that applied it returns created.
 func (s *Service) Adjust(ctx context.Context, caller shop.Caller, sku string, change shop.Change) (adjustment shop.Adjustment, created bool, err error) {
 	command := &shop.Adjust{Wanted: shop.Adjustment{SKU: sku, Change: change, CreatedBy: caller.Name}}
-	if err := cmp.Or(caller.May(shop.AdjustStock), command.Wanted.Check(), ctx.Err()); err != nil {
+	if err := cmp.Or(caller.May(shop.AdjustStock), command.Wanted.Check()); err != nil {
+		return adjustment, false, err
+	}
+	if err := s.checkSKUsExist(ctx, command.SKUs()); err != nil {
 		return adjustment, false, err
 	}
 	err = s.groupCommit(command)

@@ -16,7 +16,11 @@ import (
 // It returns after COMMIT, with the command's refusal if there is one. group_commit.go has the queue and the retries.
 func (s *Service) groupCommit(command shop.Command) error {
 	j := newJob(command)
-	if err := s.writes.Do(j); err != nil {
+	queue := s.writes
+	if len(j.skus) == 0 {
+		queue = s.refusals // so that a refusal never waits for a lock
+	}
+	if err := queue.Do(j); err != nil {
 		return err
 	}
 	return j.refusal
@@ -40,14 +44,17 @@ func (s *Service) commit(ctx context.Context, a attempt) (err error) {
 	for _, j := range a.jobs {
 		j.refusal = j.command.Decide(work)
 	}
-	if work.IsEmpty() { // every command was refused
+	if work.IsEmpty() {
 		return guard.Commit()
 	}
 	if err := guard.Deduct(work.Moves()); err != nil {
 		return err
 	}
 
-	// Step 4: store the order and its items.
+	// Step 4: store the order and its items. The answer's key lets a token end only once: as this order, or refused.
+	if err := store.InsertAnswers(guard.DB, work.Answers); err != nil {
+		return err
+	}
 	if err := store.InsertOrders(guard.DB, work.Placed); err != nil {
 		return err
 	}

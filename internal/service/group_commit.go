@@ -59,7 +59,7 @@ type attempt struct {
 	jobs         []*job
 	skus         []string // of all the jobs, sorted: locks that are always taken in one order cannot deadlock
 	strategy     stock.Strategy
-	metDuplicate bool // only then is it worth asking which order numbers and references are taken
+	metDuplicate bool // only then is it worth asking which tokens and references are taken
 }
 
 // load makes the unit of work: the guarded SKUs, and the other rows that the commands need.
@@ -80,6 +80,9 @@ func (s *Service) commitWithRetries(jobs []*job) error {
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
 	a, attempts := attempt{jobs: jobs, skus: skusOf(jobs), strategy: s.options.Strategy}, 0
+	if len(a.skus) == 0 {
+		a.strategy = stock.NoSKUs{DB: s.options.Database.Batches}
+	}
 	try := func() (struct{}, error) {
 		if attempts++; attempts == starvingAfter {
 			s.countRetry(starving)
@@ -98,6 +101,9 @@ func (s *Service) commitWithRetries(jobs []*job) error {
 	}
 	jitter := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Microsecond, RandomizationFactor: 1, Multiplier: 1.3, MaxInterval: 5 * time.Millisecond}
 	_, err := backoff.Retry(ctx, try, backoff.WithBackOff(jitter), backoff.WithMaxElapsedTime(retryFor))
+	if database.IsOutage(err) {
+		s.rehearsedAt.Store(0)
+	}
 	return err
 }
 

@@ -22,11 +22,15 @@ func (s *Service) Order(ctx context.Context, caller shop.Caller, no string) (sho
 	if len(no) != token.Length {
 		return shop.Order{}, shop.UnknownOrder()
 	}
-	order, found, err := s.orders.get(ctx, no)
-	if err == nil && (!found || order.Status == shop.Tombstone || !caller.CanReach(order.Buyer)) {
+	order, found, err := s.findOrder(ctx, no)
+	if err == nil && (!found || !caller.CanReach(order.Buyer)) {
 		return shop.Order{}, shop.UnknownOrder()
 	}
 	return order, err
+}
+
+func (s *Service) findOrder(ctx context.Context, no string) (order shop.Order, found bool, err error) {
+	return s.orders.get(ctx, no)
 }
 
 // Orders lists the orders that match and that the caller can reach.

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"lockstock/internal/platform/batch"
-	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
 	"lockstock/internal/token"
@@ -50,48 +48,53 @@ func (s *Service) PlaceOrder(ctx context.Context, caller shop.Caller, sub shop.S
 	}
 
 	// Steps 2 to 5 are one transaction, in commit.go.
-	order, err = s.commitOrder(shop.PlaceOrder{
+	order, err = s.commitOrder(context.WithoutCancel(ctx), shop.PlaceOrder{ // the token is spent, so it gets its answer
 		Buyer: caller.Name, Submission: sub, Lines: sub.Items, IssuedAt: millis.Of(spent.IssuedAt), Timeout: s.options.OrderTimeout,
 	})
-	switch {
-	case errors.Is(err, shop.ErrNumberTaken): // this attempt stalled, and a retry has settled the token
-		order, err = s.replay(ctx, caller.Name, sub, token.ErrGone)
-		return order, false, err
-	case err != nil && leavesTokenUnspent(err):
-		return order, false, errors.Join(s.putBack(spent), err)
+	if err == nil || shop.IsFinal(err) {
+		return order, err == nil, err
 	}
-	return order, err == nil, err
+	order, err = s.afterNoAnswer(ctx, caller.Name, sub, spent, err)
+	return order, false, err
 }
 
 // commitOrder gives the order to the group commit. A cart that changes on the way is read again.
-func (s *Service) commitOrder(wanted shop.PlaceOrder) (shop.Order, error) {
+func (s *Service) commitOrder(ctx context.Context, wanted shop.PlaceOrder) (shop.Order, error) {
 	const maxCartReads = 5
 	for range maxCartReads {
 		command := wanted
 		if wanted.Submission.FromCart {
-			cart, _, err := s.carts.get(context.Background(), wanted.Buyer) // the token is spent, so the caller's leaving changes nothing
+			cart, err := s.findCart(ctx, wanted.Buyer)
 			if err := cmp.Or(err, command.FillFromCart(cart)); err != nil {
 				return shop.Order{}, err
 			}
 		}
-		if err := s.groupCommit(&command); !errors.Is(err, shop.ErrCartChanged) {
+		err := s.checkSKUsExist(ctx, command.SKUs())
+		if unknown, ok := errors.AsType[*shop.Refusal](err); ok { // refused before any lock is taken
+			err = s.groupCommit(&shop.RefuseToken{Buyer: wanted.Buyer, Submission: wanted.Submission, Refusal: unknown})
+		} else if err == nil {
+			err = s.groupCommit(&command)
+		}
+		if !errors.Is(err, shop.ErrCartChanged) {
 			return command.Order, err
 		}
 	}
 	return shop.Order{}, batch.ErrBusy
 }
 
-// leavesTokenUnspent reports whether a failed attempt gave no verdict on the goods, and stored nothing.
-// If a bug hid a commit, the order number's unique key still stops a second order.
-func leavesTokenUnspent(err error) bool {
-	code := RefusalOf(err).Code
-	return slices.Contains([]shop.Code{shop.Invalid, shop.Busy, shop.Unavailable, shop.Internal}, code) && !errors.Is(err, database.ErrCommitUnknown)
-}
-
-// putBack returns an error that outranks the attempt's own: an invalid submission must not spend its token.
-func (s *Service) putBack(spent *token.Token) error {
-	if err := s.options.Tokens.PutBack(spent); err != nil {
-		return errors.Join(RefusalOf(err), err)
+// afterNoAnswer ends an attempt that stored no answer, or does not know whether it did.
+func (s *Service) afterNoAnswer(ctx context.Context, buyer string, sub shop.Submission, spent *token.Token, cause error) (shop.Order, error) {
+	// An earlier attempt's answer stands. It also outranks "invalid", since an order from the cart empties the cart.
+	if errors.Is(cause, shop.ErrTokenAnswered) || RefusalOf(cause).Code == shop.Invalid {
+		order, err := s.replay(ctx, buyer, sub, cause)
+		if err == nil || shop.IsFinal(err) {
+			return order, err
+		}
+		cause = err
 	}
-	return nil
+	// Putting it back is always safe: if COMMIT took effect after all, the next attempt finds that answer.
+	if err := s.options.Tokens.PutBack(spent); err != nil {
+		return shop.Order{}, errors.Join(RefusalOf(err), err, cause) // "invalid" would promise that the token is still good
+	}
+	return shop.Order{}, cause
 }

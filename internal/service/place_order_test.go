@@ -59,37 +59,6 @@ func TestOneTokenMakesOneOrderAndItsReplayOutlivesRedis(t *testing.T) {
 	})
 }
 
-func TestARefusalAboutTheGoodsIsFinal(t *testing.T) {
-	apptest.OnEachEngine(t, func(t *testing.T, settings config.Settings) {
-		s := apptest.NewShop(t, settings)
-		one := s.Start()
-		alice := one.Buyer("alice")
-		one.Stock("a", 0)
-		token := alice.Token()
-		body := apptest.Submission(token, units(1, "a"))
-		alice.Do("POST", "/v1/orders", body).Want("sold_out")
-		if rows := one.Count("SELECT COUNT(*) FROM {orders}"); rows != 0 {
-			t.Errorf("a refusal in a healthy sale wrote %d rows", rows)
-		}
-		one.Admin().Do("POST", "/v1/skus/a/adjustments", `{"id":"more","delta":5}`).Want("201")
-		alice.Do("POST", "/v1/orders", body).Want("token_in_use")
-		forgetTokens(t, s, one)
-		for range 2 {
-			alice.Do("POST", "/v1/orders", body).Want("token_invalid")
-		}
-		one.Admin().Do("GET", "/v1/orders/"+token, "").Want("not_found")
-
-		testenv.Must(t, one.App.Service.PurgeTombstones(t.Context()))
-		young := one.Count("SELECT COUNT(*) FROM {orders}")
-		one.Exec("UPDATE {orders} SET expires_at_ms = {now_ms} - 1")
-		testenv.Must(t, one.App.Service.PurgeTombstones(t.Context()))
-		if old := one.Count("SELECT COUNT(*) FROM {orders}"); young != 1 || old != 0 {
-			t.Errorf("a purge left %d young tombstones and %d old ones, want 1 and 0", young, old)
-		}
-		s.MustBalance()
-	})
-}
-
 func TestAnotherBuyerCannotSpoilAToken(t *testing.T) {
 	one := apptest.NewShop(t, apptest.Embedded(t)).Start()
 	one.Stock("a", 1)
@@ -164,6 +133,14 @@ func TestTheRetryRule(t *testing.T) {
 		submit(troubled, body).Want("unavailable")
 		submit(healthy, body).Want("200")
 	})
+	t.Run("so is one that emptied the cart", func(*testing.T) {
+		alice := healthy.Buyer("alice")
+		alice.Do("PUT", "/v1/cart/items/a", `{"quantity":1}`).Want("200")
+		body := apptest.Submission(alice.Token())
+		tamper.afterCommit.Store(&cut)
+		submit(troubled, body).Want("unavailable")
+		submit(healthy, body).Want("200")
+	})
 	t.Run("a stalled attempt is stopped by the tombstone", func(t *testing.T) {
 		body := newBody()
 		tamper.beforeBegin.Store(new(func() error {
@@ -174,7 +151,7 @@ func TestTheRetryRule(t *testing.T) {
 		}))
 		submit(troubled, body).Want("token_invalid")
 	})
-	healthy.WantStock("a", 8, 2, 0)
+	healthy.WantStock("a", 7, 3, 0)
 	s.MustBalance()
 }
 

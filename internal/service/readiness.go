@@ -2,9 +2,10 @@ package service
 
 import (
 	"context"
-	"errors"
+	"time"
 
 	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
 	"lockstock/internal/store"
 )
@@ -19,5 +20,13 @@ func (s *Service) CheckDatabase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(shop.CheckClock(now), database.Transaction(db, store.Rehearse))
+	// The rehearsal is costly, and anyone can ask for it. One that passed is good for a second, or until a batch meets an outage.
+	if err := shop.CheckClock(now); err != nil || now.Sub(millis.Time(s.rehearsedAt.Load())).Abs() < time.Second {
+		return err
+	}
+	if err := database.Transaction(db, store.Rehearse); err != nil {
+		return err
+	}
+	s.rehearsedAt.Store(int64(now))
+	return nil
 }

@@ -8,7 +8,10 @@ package service
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"gorm.io/gorm"
 
@@ -25,6 +28,8 @@ import (
 // timeout bounds a wait for a turn or for the database, so that trouble gets a prompt answer.
 const timeout = 3 * time.Second
 
+const maxKnownSKUs = 100_000
+
 // Options are what a service is made of.
 type Options struct {
 	Database *database.Pools
@@ -40,20 +45,26 @@ type Options struct {
 
 // Service is one instance's way into the shop. Any number can share a database.
 type Service struct {
-	options Options
-	writes  *batch.Batcher[*job]
+	options  Options
+	writes   *batch.Batcher[*job]
+	refusals *batch.Batcher[*job] // the commands that need no SKU
 
-	skus   lookups[shop.SKU]
-	orders lookups[shop.Order]
-	carts  lookups[[]shop.CartLine]
+	skus    lookups[shop.SKU]
+	orders  lookups[shop.Order]
+	carts   lookups[[]shop.CartLine]
+	answers lookups[store.StoredAnswer]
 
-	damage *failurelog.Log
+	knownSKUs   *lru.Cache[string, struct{}] // a SKU is never deleted
+	rehearsedAt atomic.Int64                 // see CheckDatabase
+	damage      *failurelog.Log
 }
 
 // New returns a service that is ready for use.
 func New(options Options) *Service {
 	s := &Service{options: options, damage: failurelog.New(options.Log, "catalogue")}
-	s.writes = s.newGroupCommit()
+	s.writes, s.refusals = s.newGroupCommit(), s.newGroupCommit()
+	s.knownSKUs, _ = lru.New[string, struct{}](maxKnownSKUs) // fails only for a size below 1
+	s.answers = newLookups(s, store.Answers)
 	s.skus = newLookups(s, store.SKUs)
 	s.orders = newLookups(s, store.Orders)
 	s.carts = newLookups(s, store.Carts)
@@ -61,7 +72,10 @@ func New(options Options) *Service {
 }
 
 // Close waits for the writes in flight.
-func (s *Service) Close() { s.writes.Close() }
+func (s *Service) Close() {
+	s.writes.Close()
+	s.refusals.Close()
+}
 
 // withTimeout gives work the database, for [timeout] at most.
 func (s *Service) withTimeout(ctx context.Context, work func(db *gorm.DB) error) error {

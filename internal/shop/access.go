@@ -31,7 +31,7 @@ const (
 	ReadCatalogue Action = iota
 	EditCatalogue
 	AdjustStock
-	ReadRecords // adjustments and refused payments
+	ReadRecords // adjustments, refusals and refused payments
 	Buy         // use a cart, take tokens, and place orders
 	ReadOrder
 	ListOrders

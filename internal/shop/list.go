@@ -8,10 +8,12 @@ import (
 	"lockstock/internal/platform/millis"
 )
 
-// The rows in a page.
+// The size of a page.
 const (
 	DefaultPageRows = 50
 	MaxPageRows     = 200
+	// MaxPageLines bounds a page of orders by its size.
+	MaxPageLines = 1000
 )
 
 // Paging asks for a page. An empty cursor means the first.
@@ -43,9 +45,9 @@ type Period struct{ From, Before *millis.Time }
 // IsSet reports whether the period has either end.
 func (p Period) IsSet() bool { return p != Period{} }
 
-// Ends returns the first and last millisecond. The first is never 0, which is a tombstone's time placed.
+// Ends returns the first and last millisecond.
 func (p Period) Ends() (first, last int64) {
-	first, last = 1, math.MaxInt64
+	first, last = 0, math.MaxInt64
 	if p.From != nil {
 		first = max(first, int64(*p.From))
 	}

@@ -12,8 +12,6 @@ const (
 	Pending   Status = "pending"
 	Paid      Status = "paid"
 	Cancelled Status = "cancelled"
-	// Tombstone marks a row that is no order, and only keeps a refused token's number from being used.
-	Tombstone Status = "void"
 )
 
 // CancelReason says who or what cancelled an order.
@@ -34,6 +32,7 @@ type Order struct {
 	Items       []Item      `json:"items" gorm:"-"`
 	Total       int64       `json:"total"`
 	Receiver    Receiver    `json:"receiver" gorm:"embedded;embeddedPrefix:receiver_"`
+	LastLine    int64       `json:"-"` // the items count from 0
 	RequestHash int64       `json:"-"`
 	CreatedAt   millis.Time `json:"created_at" gorm:"column:created_at_ms;autoCreateTime:false"`
 	ExpiresAt   millis.Time `json:"expires_at" gorm:"column:expires_at_ms"`

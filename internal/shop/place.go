@@ -8,11 +8,8 @@ import (
 	"lockstock/internal/platform/millis"
 )
 
-// The reasons for which an order is tried again, rather than refused.
-var (
-	ErrNumberTaken = errors.New("the order number is taken")
-	ErrCartChanged = errors.New("the cart has changed since it was read")
-)
+// ErrCartChanged means that the order must be tried again, with the cart as it is now.
+var ErrCartChanged = errors.New("the cart has changed since it was read")
 
 // PlaceOrder is the command that makes an order: available → reserved.
 type PlaceOrder struct {
@@ -50,7 +47,7 @@ func (p *PlaceOrder) SKUs() []string {
 
 // Reads implements [Command].
 func (p *PlaceOrder) Reads(r *ReadSet) {
-	r.newOrders = append(r.newOrders, p.Submission.Token)
+	r.newTokens = append(r.newTokens, p.Submission.Token)
 	r.CartLines = append(r.CartLines, p.CartLines...)
 	for _, line := range p.Lines {
 		if flash := r.terms[line.SKU].Flash; flash != nil {
@@ -59,8 +56,18 @@ func (p *PlaceOrder) Reads(r *ReadSet) {
 	}
 }
 
-// Decide checks every line before it takes any, so an order gets all its lines or none.
+// Decide gives the token its one answer: the order, or a refusal.
 func (p *PlaceOrder) Decide(w *UnitOfWork) error {
+	if w.AnsweredTokens[p.Submission.Token] {
+		return ErrTokenAnswered
+	}
+	err := p.reserve(w)
+	w.answerToken(p.Buyer, p.Submission, err)
+	return err
+}
+
+// reserve checks every line before it takes any, so an order gets all its lines or none.
+func (p *PlaceOrder) reserve(w *UnitOfWork) error {
 	if err := p.checkStillWanted(w); err != nil {
 		return err
 	}
@@ -87,9 +94,6 @@ func (p *PlaceOrder) Decide(w *UnitOfWork) error {
 }
 
 func (p *PlaceOrder) checkStillWanted(w *UnitOfWork) error {
-	if _, taken := w.Statuses[p.Submission.Token]; taken {
-		return ErrNumberTaken
-	}
 	for _, id := range p.CartLines {
 		if !w.LiveCartLines[id] {
 			return ErrCartChanged
@@ -116,7 +120,7 @@ func (p *PlaceOrder) checkStillWanted(w *UnitOfWork) error {
 func (p *PlaceOrder) price(w *UnitOfWork) (Order, error) {
 	order := Order{
 		No: p.Submission.Token, Buyer: p.Buyer, Status: Pending, Items: make([]Item, len(p.Lines)),
-		Receiver: p.Submission.Receiver, RequestHash: p.Submission.Hash(), CreatedAt: w.Now,
+		Receiver: p.Submission.Receiver, RequestHash: p.Submission.Hash(), CreatedAt: w.Now, LastLine: int64(len(p.Lines) - 1),
 	}
 	shortest := MaxOrderTimeout
 	for i, line := range p.Lines {

@@ -15,6 +15,7 @@ type Command interface {
 
 // A ReadSet names the rows that a batch of commands needs besides its SKUs. A batch of plain orders needs none.
 type ReadSet struct {
+	Tokens      []string
 	Orders      []string
 	References  []string
 	Allowances  []AllowanceKey
@@ -23,13 +24,13 @@ type ReadSet struct {
 	Clock       bool
 
 	// These are presumed free, until a unique key says otherwise.
-	newOrders, newReferences []string
+	newTokens, newReferences []string
 	terms                    map[string]Terms // as they will be at the turn of the command that is being asked
 }
 
-// IncludeNewKeys stops presuming that new order numbers and payment references are free.
+// IncludeNewKeys stops presuming that new tokens and payment references are free.
 func (r *ReadSet) IncludeNewKeys() {
-	r.Orders, r.References = append(r.Orders, r.newOrders...), r.newReferences
+	r.Tokens, r.References = r.newTokens, r.newReferences
 }
 
 // A UnitOfWork is the part of the shop that one transaction works on, in memory. Each command sees what the
@@ -39,6 +40,7 @@ type UnitOfWork struct {
 	SKUs map[string]*SKUState
 
 	// The rows of the read set, which the commands keep up to date.
+	AnsweredTokens map[string]bool
 	Statuses       map[string]Status // by order number
 	UsedReferences map[string]bool
 	Allowances     map[AllowanceKey]int64
@@ -46,6 +48,7 @@ type UnitOfWork struct {
 	Adjustments    map[AdjustmentKey]Adjustment
 
 	// What is to be written, besides the SKUs.
+	Answers           []Answer
 	Placed            []Order
 	Closed            []Closing
 	Adjusted          []Adjustment
@@ -58,7 +61,7 @@ type UnitOfWork struct {
 func NewUnitOfWork(skus []SKU, now millis.Time) *UnitOfWork {
 	w := &UnitOfWork{
 		Now: now, SKUs: make(map[string]*SKUState, len(skus)),
-		Statuses: map[string]Status{}, UsedReferences: map[string]bool{}, Allowances: map[AllowanceKey]int64{},
+		AnsweredTokens: map[string]bool{}, Statuses: map[string]Status{}, UsedReferences: map[string]bool{}, Allowances: map[AllowanceKey]int64{},
 		LiveCartLines: map[int64]bool{}, Adjustments: map[AdjustmentKey]Adjustment{}, ChangedAllowances: map[AllowanceKey]bool{},
 	}
 	for i, sku := range skus {
@@ -117,7 +120,7 @@ func (w *UnitOfWork) IsEmpty() bool {
 			return false
 		}
 	}
-	return true
+	return len(w.Answers) == 0
 }
 
 // Touch is the command that writes a SKU unchanged. It finds out whether the SKU can be written.

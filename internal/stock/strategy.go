@@ -25,3 +25,11 @@ func WithRowLocks(strategy Strategy, db *gorm.DB) Strategy {
 	}
 	return Pessimistic{DB: db}
 }
+
+// NoSKUs stands in for the strategy in a transaction that touches no stock.
+type NoSKUs struct{ DB *gorm.DB }
+
+// Guard implements [Strategy].
+func (s NoSKUs) Guard(ctx context.Context, _ []string) (*Guard, error) {
+	return &Guard{DB: s.DB.WithContext(ctx)}, nil
+}

@@ -13,12 +13,12 @@ import (
 func InsertOrders(tx *gorm.DB, placed []shop.Order) error {
 	var orders, items database.Rows
 	for _, o := range placed {
-		orders.Add(o.No, o.Buyer, string(o.Status), o.Total, o.Receiver.Name, o.Receiver.Mobile, o.Receiver.Address, o.RequestHash, int64(o.CreatedAt), int64(o.ExpiresAt))
+		orders.Add(o.No, o.Buyer, string(o.Status), o.Total, o.Receiver.Name, o.Receiver.Mobile, o.Receiver.Address, o.RequestHash, o.LastLine, int64(o.CreatedAt), int64(o.ExpiresAt))
 		for _, i := range o.Items {
 			items.Add(i.OrderNo, i.Line, i.SKU, i.Name, i.Price, i.Quantity, i.Window, i.PerBuyer, int64(i.CreatedAt))
 		}
 	}
-	err := orders.Insert(tx, "{orders} (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms)")
+	err := orders.Insert(tx, "{orders} (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, last_line, created_at_ms, expires_at_ms)")
 	if err == nil {
 		err = items.Insert(tx, "{order_items} (order_no, line, sku, name, price, quantity, window_ms, per_buyer, created_at_ms)")
 	}
@@ -89,16 +89,4 @@ func Overdue(db *gorm.DB, now millis.Time, after shop.Order, limit int) (orders 
 		Where("(expires_at_ms > ? OR order_no > ?)", after.ExpiresAt, after.No).
 		Order("expires_at_ms, order_no").Limit(limit).Scan(&orders).Error
 	return orders, err
-}
-
-// InsertTombstone takes an order number, so that no order can.
-func InsertTombstone(db *gorm.DB, no string) error {
-	return db.Exec(`INSERT INTO {orders}
-		(order_no, status, expires_at_ms, buyer, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms)
-		VALUES (?, ?, {now_ms} + ?, '', 0, '', '', '', 0, 0)`, no, shop.Tombstone, shop.TombstoneLife.Milliseconds()).Error
-}
-
-// PurgeTombstones deletes those that no attempt can run into any more.
-func PurgeTombstones(db *gorm.DB) error {
-	return database.DeleteAll[string](db, "{orders}", "order_no", "status = ? AND expires_at_ms < {now_ms}", shop.Tombstone)
 }

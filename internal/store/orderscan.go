@@ -13,7 +13,7 @@ import (
 const maxScanned = 5000
 
 // OrderPage lists orders, latest placed first, or latest closed first if the filter is on that time.
-// Under several filters a page can be short, or empty, and not be the last.
+// A page can be short, or empty, and not be the last.
 func OrderPage(db *gorm.DB, filter shop.OrderFilter, paging shop.Paging) (shop.Page[shop.Order], error) {
 	s := new(scan) // chosen when the page is read
 	orders := list[shop.Order]{
@@ -25,6 +25,7 @@ func OrderPage(db *gorm.DB, filter shop.OrderFilter, paging shop.Paging) (shop.P
 			return s.until, err
 		},
 		query:      s.orders,
+		fitting:    ordersThatFit,
 		complete:   complete,
 		positionOf: func(o shop.Order) position { return position{Number: int64(o.CreatedAt), Key: o.No} },
 	}
@@ -33,6 +34,16 @@ func OrderPage(db *gorm.DB, filter shop.OrderFilter, paging shop.Paging) (shop.P
 		orders.positionOf = func(o shop.Order) position { return position{Number: int64(max(o.PaidAt, o.CancelledAt)), Key: o.No} }
 	}
 	return orders.page(db, paging)
+}
+
+func ordersThatFit(orders []shop.Order) int {
+	lines := int64(0)
+	for i, order := range orders {
+		if lines += order.LastLine + 1; lines > shop.MaxPageLines && i > 0 {
+			return i
+		}
+	}
+	return len(orders)
 }
 
 // A scan is a keyset scan of the orders, o, along one index. The index is named, because the optimizer

@@ -42,6 +42,7 @@ type list[Row any] struct {
 
 	// These are optional.
 	scanLimit func(db *gorm.DB, after *position) (*position, error) // runs first: where query will stop looking, or nil
+	fitting   func(rows []Row) int                                  // how many rows a page has room for
 	complete  func(db *gorm.DB, rows []Row) error
 }
 
@@ -73,6 +74,9 @@ func (l list[Row]) read(db *gorm.DB, after *position, limit int) (rows []Row, ne
 	}
 	if err := l.query(db, after).Limit(limit + 1).Find(&rows).Error; err != nil {
 		return nil, nil, err
+	}
+	if l.fitting != nil {
+		limit = min(limit, l.fitting(rows))
 	}
 	more := len(rows) > limit
 	rows = rows[:min(len(rows), limit)]

@@ -13,13 +13,21 @@ import (
 // rows also writes the SKU that it belongs to, so the guard on the SKU covers them.
 func Load(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
 	for _, load := range []func(*gorm.DB, *shop.UnitOfWork, *shop.ReadSet) error{
-		loadStatuses, loadReferences, loadAllowances, loadCartLines, loadAdjustments, loadClock,
+		loadAnsweredTokens, loadStatuses, loadReferences, loadAllowances, loadCartLines, loadAdjustments, loadClock,
 	} {
 		if err := load(db, w, reads); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func loadAnsweredTokens(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
+	tokens, err := findAll[string](db.Table("{answers}").Select("token"), "token IN ?", reads.Tokens)
+	for _, token := range tokens {
+		w.AnsweredTokens[token] = true
+	}
+	return err
 }
 
 func loadStatuses(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
@@ -79,7 +87,7 @@ func loadAdjustments(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error
 // loadClock asks the time again where it matters. The time that came with the SKUs is from before any
 // wait for their locks, and there is none at all if no SKU was found.
 func loadClock(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) (err error) {
-	if reads.Clock || len(reads.Allowances) > 0 {
+	if reads.Clock || w.Now == 0 || len(reads.Allowances) > 0 {
 		w.Now, err = database.Now(db)
 	}
 	return err

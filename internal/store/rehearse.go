@@ -16,16 +16,20 @@ import (
 func Rehearse(tx *gorm.DB) error {
 	const rows = 24
 	padding, id := strings.Repeat("😀", shop.MaxNameChars), "~"+rand.Text() // ~ sorts after every order, where the next goes
-	orders, messages := make([]shop.Order, rows), make([]rehearsedMessage, rows)
+	orders, answers, messages := make([]shop.Order, rows), make([]shop.Answer, rows), make([]rehearsedMessage, rows)
 	for i := range rows {
 		no := fmt.Sprint(id, i)
 		orders[i] = shop.Order{No: no, Receiver: shop.Receiver{Name: padding}, Items: []shop.Item{{OrderNo: no, Name: padding}}}
+		answers[i] = shop.Answer{Token: no, Refusal: &shop.Refusal{Detail: padding}}
 		messages[i].Body = padding
 	}
 	if err := tx.Exec("SAVEPOINT rehearsal").Error; err != nil {
 		return err
 	}
 	if err := InsertOrders(tx, orders); err != nil {
+		return err
+	}
+	if err := InsertAnswers(tx, answers); err != nil {
 		return err
 	}
 	if err := insert(tx, messages); err != nil {

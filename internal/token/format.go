@@ -13,7 +13,7 @@ import (
 //
 //	6 bytes   when it was issued, so that orders are appended to their index
 //	10 bytes  random
-//	4 bytes   a digest of those and the buyer, so that nobody else can have it voided
+//	4 bytes   a digest of those and the buyer, so that nobody else can spoil it
 const (
 	timeBytes = 6
 	bodyBytes = 16
@@ -30,6 +30,13 @@ func mint(buyer string, now time.Time) string {
 	_, _ = rand.Read(raw[timeBytes:bodyBytes]) // never fails
 	digest := digestOf(raw, buyer)
 	copy(raw[bodyBytes:], digest[:])
+	return encoding.EncodeToString(raw[:])
+}
+
+// FirstAt sorts after every token issued before a time, and before every other.
+func FirstAt(t time.Time) string {
+	var raw [allBytes]byte
+	binary.BigEndian.PutUint64(raw[:], uint64(t.UnixMilli())<<16)
 	return encoding.EncodeToString(raw[:])
 }
 

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
-	"github.com/alicebob/miniredis/v2/server"
 	"github.com/redis/go-redis/v9"
 
+	"lockstock/internal/shop"
 	"lockstock/test/support/testenv"
 )
 
@@ -21,7 +21,7 @@ func onEachRedis(t *testing.T, test func(*testing.T, *Tokens)) {
 		test(t, New(client, testenv.Name()))
 		testenv.Must(t, client.Close())
 	}
-	t.Run("embedded", func(t *testing.T) { run(t, fakeRedis(t, new(atomic.Bool))) })
+	t.Run("embedded", func(t *testing.T) { run(t, redis.NewClient(&redis.Options{Addr: miniredis.RunT(t).Addr()})) })
 	t.Run("server", func(t *testing.T) {
 		options, err := redis.ParseURL(testenv.Redis(t))
 		testenv.Must(t, err)
@@ -32,33 +32,11 @@ func onEachRedis(t *testing.T, test func(*testing.T, *Tokens)) {
 	})
 }
 
-// fakeRedis reports another replication ID once restarted is set, and keeps its data as a restored snapshot would.
-func fakeRedis(t *testing.T, restarted *atomic.Bool) *redis.Client {
-	fake := miniredis.RunT(t)
-	fake.Server().SetPreHook(func(peer *server.Peer, command string, _ ...string) bool {
-		if command == "INFO" {
-			peer.WriteBulk("master_replid:" + strings.Repeat(map[bool]string{false: "a", true: "b"}[restarted.Load()], 40))
-		}
-		return command == "INFO"
-	})
-	return redis.NewClient(&redis.Options{Addr: fake.Addr()})
-}
-
 func issue(t *testing.T, ts *Tokens, buyer string) *Token {
 	t.Helper()
 	issued, err := ts.Issue(buyer)
 	testenv.Must(t, err)
 	return issued
-}
-
-func issueMany(t *testing.T, ts *Tokens, buyer string, count int) []*Token {
-	t.Helper()
-	held := make([]*Token, count)
-	for i := range held {
-		held[i] = &Token{buyer: buyer}
-	}
-	testenv.Must(t, errors.Join(ts.issues.DoAll(held)...))
-	return held
 }
 
 func wantSpend(t *testing.T, ts *Tokens, buyer, id string, want error) *Token {
@@ -104,60 +82,57 @@ func TestOnlyItsBuyerCanSpendAToken(t *testing.T) {
 	})
 }
 
-func TestOnlyTheLatestSpendCanBePutBackAndOnlyWhileMarked(t *testing.T) {
+func TestATokenThatWasPutBackCanBeSpentAgain(t *testing.T) {
 	onEachRedis(t, func(t *testing.T, ts *Tokens) {
 		id := issue(t, ts, "alice").ID
-		first := wantSpend(t, ts, "alice", id, nil)
-		testenv.Must(t, ts.PutBack(first))
-		second := wantSpend(t, ts, "alice", id, nil)
-		testenv.Must(t, ts.PutBack(first))
+		testenv.Must(t, ts.PutBack(wantSpend(t, ts, "alice", id, nil)))
+		spent := wantSpend(t, ts, "alice", id, nil)
 		wantSpend(t, ts, "alice", id, ErrInUse)
-
-		testenv.Must(t, ts.redis.Del(t.Context(), ts.markerKey(second)).Err())
-		testenv.Must(t, ts.PutBack(second))
+		testenv.Must(t, ts.redis.Del(t.Context(), ts.markerKey(spent)).Err())
 		wantSpend(t, ts, "alice", id, ErrGone)
 	})
 }
 
 func TestABuyerHoldsAThousandTokensUntilTheyExpire(t *testing.T) {
 	onEachRedis(t, func(t *testing.T, ts *Tokens) {
-		held := issueMany(t, ts, "alice", MaxUnspent)
+		calls := make([]*call, MaxUnspent-2)
+		for i := range calls {
+			calls[i] = ts.issue(newToken("alice"), MaxUnspent)
+		}
+		testenv.Must(t, errors.Join(ts.pipeline.DoAll(calls)...))
+		first, last := issue(t, ts, "alice"), issue(t, ts, "alice")
 		if _, err := ts.Issue("alice"); !errors.Is(err, ErrTooMany) {
 			t.Fatalf("token 1,001 gave %v", err)
 		}
 		issue(t, ts, "bob")
-		wantSpend(t, ts, "alice", held[MaxUnspent-1].ID, nil)
+		wantSpend(t, ts, "alice", last.ID, nil)
 		issue(t, ts, "alice")
 
-		key := ts.unspentKey(held[0])
-		if life := ts.redis.PTTL(t.Context(), key).Val(); life <= 0 || life > Lifetime {
+		key := ts.unspentKey(first)
+		if life := ts.redis.PTTL(t.Context(), key).Val(); life <= 0 || life > shop.TokenLife {
 			t.Errorf("the buyer's tokens stay in Redis for %v", life)
 		}
-		for _, member := range ts.redis.ZRange(t.Context(), key, 0, -1).Val() {
-			if strings.HasSuffix(member, held[0].ID) {
-				testenv.Must(t, ts.redis.ZAdd(t.Context(), key, redis.Z{Member: member, Score: float64(time.Now().UnixMilli() - 1)}).Err())
-			}
-		}
-		wantSpend(t, ts, "alice", held[0].ID, ErrGone)
+		testenv.Must(t, ts.redis.ZAdd(t.Context(), key, redis.Z{Member: first.ID, Score: float64(time.Now().UnixMilli() - 1)}).Err())
 		issue(t, ts, "alice")
+		wantSpend(t, ts, "alice", first.ID, ErrGone)
 	})
 }
 
-func TestAfterARestartNoTokenIsSpentOrCounted(t *testing.T) {
-	var restarted atomic.Bool
-	ts := New(fakeRedis(t, &restarted), "shop")
-	before := issue(t, ts, "alice")
-	issueMany(t, ts, "alice", MaxUnspent-1)
-	restarted.Store(true)
-	wantSpend(t, ts, "alice", before.ID, ErrGone)
-	wantSpend(t, ts, "alice", issue(t, ts, "alice").ID, nil)
+func TestAnExpiredTokenIsGoneThoughRedisStillHasIt(t *testing.T) {
+	onEachRedis(t, func(t *testing.T, ts *Tokens) {
+		issuedAt := time.Now().Add(-shop.TokenLife)
+		old := &Token{ID: mint("alice", issuedAt), IssuedAt: issuedAt, buyer: "alice"}
+		testenv.Must(t, ts.PutBack(old))
+		wantSpend(t, ts, "alice", old.ID, ErrGone)
+		wantSpend(t, ts, "alice", mint("alice", time.Now().Add(24*time.Hour)), ErrForeign)
+	})
 }
 
 func TestTokensSortByTheirTime(t *testing.T) {
 	at := time.UnixMilli(1_800_000_000_000)
 	earlier, later := mint("bob", at), mint("alice", at.Add(time.Millisecond))
 	issuedAt, genuine := IssuedAt(earlier, "bob")
-	if len(earlier) != 32 || earlier >= later || !genuine || !issuedAt.Equal(at) || earlier == mint("bob", at) {
+	if len(earlier) != 32 || earlier >= later || FirstAt(at) > earlier || FirstAt(at.Add(time.Millisecond)) <= earlier || !genuine || !issuedAt.Equal(at) || earlier == mint("bob", at) {
 		t.Errorf("got %s issued at %v (genuine: %v), then %s", earlier, issuedAt, genuine, later)
 	}
 }

@@ -36,6 +36,7 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 			"POST /v1/orders/{order_no}/cancel":  {"", "401 200 404 404 403 200"},
 			"POST /v1/orders/{order_no}/payment": {`{"reference":"r","amount":100}`, "401 403 403 403 200 200"},
 			"GET /v1/refused-payments":           {"", "401 403 403 403 403 200"},
+			"GET /v1/refusals":                   {"", "401 403 403 403 403 200"},
 			"GET /healthz":                       {"", "200 200 200 200 200 200"},
 			"GET /readyz":                        {"", "200 200 200 200 200 200"},
 			"GET /metrics":                       {"", "200 200 200 200 200 200"},

@@ -72,8 +72,6 @@ func TestOrderFiltersAloneAndTogether(t *testing.T) {
 		third := closed(s.Pay(o400, "own"))
 		closed(s.Pay(o200, "later"))
 		s.Exec("UPDATE {closings} SET payment_reference = 'shared', reference_scope = order_no WHERE order_no = ?", o200.No) // as format 1 allowed
-		testenv.Must(t, s.App.Database.DB.Exec(`INSERT INTO {orders} (order_no, status, expires_at_ms, buyer, total, receiver_name, receiver_mobile,
-			receiver_address, request_hash, created_at_ms) VALUES ('void', 'void', {now_ms} + 600000, '', 0, '', '', '', 0, 0)`).Error)
 
 		at := func(t millis.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 		inDelhi := o300.CreatedAt.UTC().In(time.FixedZone("", 19800)).Format(time.RFC3339Nano)

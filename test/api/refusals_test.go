@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"lockstock/internal/token"
+
 	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
@@ -71,12 +73,14 @@ func TestEveryRefusalHappensAsDocumented(t *testing.T) {
 	wantRefusal(t, s.alice.Do("POST", "/v1/orders", apptest.Submission(paid.No, apptest.Units(2, "mug"))), 422, "idempotency_mismatch", "token")
 	wantRefusal(t, s.psp.Do("POST", "/v1/orders/"+paid.No+"/payment", `{"reference":"first","amount":1}`), 422, "amount_mismatch", "amount")
 
-	testenv.Eventually(t, "a token is sent again while it still counts as in use", func() bool {
-		tooMany := apptest.Submission(s.alice.Token(), apptest.Units(3, "mug"))
-		s.alice.Do("POST", "/v1/orders", tooMany).Want("sold_out")
-		again := s.alice.Do("POST", "/v1/orders", tooMany)
-		return again.Status == 409 && again.Code == "token_in_use" && again.Header.Get("Retry-After") == "1"
-	})
+	inUse := s.alice.Token()
+	_, err := token.New(s.App.Redis, s.shop.Options.Namespace).Spend("alice", inUse) // as an attempt that is still running has
+	testenv.Must(t, err)
+	again := s.alice.Do("POST", "/v1/orders", apptest.Submission(inUse, oneMug))
+	if wantRefusal(t, again, 409, "token_in_use", "token"); again.Header.Get("Retry-After") != "1" {
+		t.Errorf("Retry-After is %q", again.Header.Get("Retry-After"))
+	}
+	s.admin.Do("GET", "/v1/refusals", "").Want("200")
 
 	for range 999 {
 		_, err := s.App.Service.IssueToken(t.Context(), shop.Caller{Name: "hoarder"})

@@ -83,9 +83,9 @@ func (db tables) block(sku string) (unblock func()) {
 // addOverdueOrders stores up to 100,000 pending orders of one unit, all due at this moment, and no task for them.
 func (db tables) addOverdueOrders(sku string, orders int) {
 	testenv.Must(db.t, db.DB.Transaction(func(tx *gorm.DB) error {
-		orderRows := tx.Exec(`INSERT INTO orders (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms)
+		orderRows := tx.Exec(`INSERT INTO orders (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms, last_line)
 			WITH RECURSIVE digits (d) AS (SELECT 0 UNION ALL SELECT d + 1 FROM digits WHERE d < 9)
-			SELECT CONCAT(REPEAT('0', 27), a.d, b.d, c.d, d.d, e.d), 'absent', 'pending', 100, 'Rita', '555-0199', '', 0, {now_ms} - 1000, {now_ms}
+			SELECT CONCAT(REPEAT('0', 27), a.d, b.d, c.d, d.d, e.d), 'absent', 'pending', 100, 'Rita', '555-0199', '', 0, {now_ms} - 1000, {now_ms}, 0
 			FROM digits a, digits b, digits c, digits d, digits e ORDER BY 1 LIMIT ?`, orders)
 		itemRows := tx.Exec(`INSERT INTO order_items (order_no, line, sku, name, price, quantity, created_at_ms)
 			SELECT order_no, 0, ?, 'Goods', 100, 1, created_at_ms FROM orders WHERE buyer = 'absent'`, sku)

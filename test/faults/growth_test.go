@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"lockstock/internal/shop"
-	"lockstock/internal/teach/scratch"
 	"lockstock/internal/token"
+
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -45,38 +45,30 @@ func TestOneBuyerCannotFillRedisAndEveryKeyExpires(t *testing.T) {
 	}
 	for _, key := range keys {
 		const never = -1
-		if life := client.PTTL(t.Context(), key).Val(); life == never || life > token.Lifetime {
+		if life := client.PTTL(t.Context(), key).Val(); life == never || life > shop.TokenLife {
 			t.Errorf("%s has a TTL of %v", key, life)
 		}
 	}
 }
 
-func TestVoidRowsAndLockRowsArePurgedOnceOld(t *testing.T) {
+func TestAnswersAndLockRowsArePurgedOnceOld(t *testing.T) {
 	const rows = 30
 	d := apptest.NewDeployment(t)
 	site, db := d.Serve("LOCKSTOCK_STRATEGY=lockrow").Site, openDatabase(t, d)
-	buyer := site.Buyer("buyer")
-	litter := func(name string) {
-		tokens := make([]string, rows)
-		for i := range tokens {
-			buyer.Checkout(apptest.Units(1, fmt.Sprint(name, i))).Want("not_found") // locks a SKU that does not exist
-			tokens[i] = buyer.Token()
-		}
-		testenv.Must(t, scratch.DeleteKeys(t.Context(), connectRedis(t), d.Namespace))
-		for _, lost := range tokens {
-			buyer.Insist("POST", "/v1/orders", apptest.Submission(lost, apptest.Units(1, bread))).Want("token_invalid")
-		}
+	for i := range rows {
+		site.Stock(fmt.Sprint("old-", i), 0)
+		db.exec("INSERT INTO answers VALUES (?, 'buyer', 0, '', 0)", token.FirstAt(time.Now().Add(-4*time.Hour-time.Duration(i)*time.Second)))
 	}
-	litter("old-")
-	hoursAgo := (3 * time.Hour).Milliseconds()
-	voids, locks := db.exec("UPDATE orders SET expires_at_ms = expires_at_ms - ?", hoursAgo), db.exec("UPDATE locks SET expires_at_ms = expires_at_ms - ?", hoursAgo)
-	if voids != rows || locks != rows {
-		t.Fatalf("there were %d void rows and %d lock rows, want %d of each", voids, locks, rows)
+	if locks := db.exec("UPDATE locks SET expires_at_ms = expires_at_ms - ?", (3 * time.Hour).Milliseconds()); locks != rows {
+		t.Fatalf("there were %d lock rows, want %d", locks, rows)
 	}
-	litter("new-")
+	for i := range rows {
+		site.Stock(fmt.Sprint("new-", i), 0)
+		site.Buyer("buyer").Checkout(apptest.Units(1, fmt.Sprint("new-", i))).Want("sold_out")
+	}
 
 	d.Serve()
-	testenv.Eventually(t, "only the new rows are left", func() bool { return db.count("orders") == rows && db.count("locks") == rows })
+	testenv.Eventually(t, "only the new rows are left", func() bool { return db.count("answers") == rows && db.count("locks") == rows })
 }
 
 func TestTasksDoNotPileUpWithNoBrokerAndEventsWaitForIt(t *testing.T) {

@@ -37,12 +37,12 @@ func plantedBugs() []plantedBug {
 		},
 		{
 			name: "no-tombstone", file: "service/replay.go",
-			sound: "order, found, err = s.writeTombstone(ctx, sub.Token)", mistaken: "return shop.Order{}, shop.InvalidToken()",
+			sound: "err = s.groupCommit(&shop.RefuseToken{", mistaken: "return shop.Order{}, shop.InvalidToken(); err = s.groupCommit(&shop.RefuseToken{",
 			fault: "flush-redis", breaks: refusalsFinal,
 		},
 		{
-			name: "tokens-survive-a-restart", file: "token/run.lua",
-			sound: "local run = ", mistaken: "local run = 'constant' or ",
+			name: "refusals-are-not-stored", file: "shop/token.go",
+			sound: "if IsFinal(result) {", mistaken: "if IsFinal(result) && result.(*Refusal).Code == TokenInvalid {",
 			fault: "restore-redis", breaks: refusalsFinal,
 		},
 		{

@@ -14,7 +14,7 @@ import (
 
 // Each outage is of a kind that leaves the server's port open, so that only real work can tell.
 func TestReadyzSaysWhetherAnOrderCouldBePlaced(t *testing.T) {
-	t.Setenv("LOCKSTOCK_REDIS_URL", newStack(t).up(t, "redis")["LOCKSTOCK_REDIS_URL"]) // this test reconfigures it
+	ownRedis(t)
 	d := apptest.NewDeployment(t)
 	in, db := newInstance(t, d, "", "LOCKSTOCK_STRATEGY=zookeeper", "LOCKSTOCK_LOCK_TTL="+shortLease.String()), openDatabase(t, d)
 	site, buyer := in.site(), in.site().Buyer("buyer")

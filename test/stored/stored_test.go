@@ -39,9 +39,7 @@ func TestStoredDataOpens(t *testing.T) {
 	}
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder)+"/sqlite", func(t *testing.T) {
-			path := filepath.Join(t.TempDir(), "shop.db")
-			testenv.Must(t, os.WriteFile(path, read(t, folder, "shop.db"), 0o600))
-			wantWhole(t, open(t, "", path), read(t, folder, "sqlite.json"))
+			wantWhole(t, open(t, "", copyOfSQLite(t, folder)), read(t, folder, "sqlite.json"))
 		})
 		t.Run(filepath.Base(folder)+"/mysql", func(t *testing.T) {
 			dsn := apptest.NewDatabase(t)
@@ -49,6 +47,29 @@ func TestStoredDataOpens(t *testing.T) {
 			wantWhole(t, open(t, dsn, ""), read(t, folder, "mysql.json"))
 		})
 	}
+}
+
+// These are the writes of format 1 that would be wrong now: they claim no token, and no reference.
+func TestAnInstanceOfFormat1ThatIsLeftRunningCannotWrite(t *testing.T) {
+	dsn := apptest.NewDatabase(t)
+	restore(t, dsn, string(read(t, "testdata/v1", "mysql.sql")))
+	for _, i := range []instance{open(t, dsn, ""), open(t, "", copyOfSQLite(t, "testdata/v1"))} {
+		for _, statement := range []string{
+			`INSERT INTO orders (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms)
+			VALUES ('new', 'alice', 'pending', 0, '', '', '', 0, 0, 0)`,
+			"INSERT INTO closings (order_no, closed_at_ms, payment_reference, cancel_reason) VALUES ('new', 0, 'charge', '')",
+		} {
+			if err := i.Database.DB.Exec(statement).Error; !database.IsRejected(err) {
+				t.Errorf("%s gives %v", statement, err)
+			}
+		}
+	}
+}
+
+func copyOfSQLite(t *testing.T, folder string) (path string) {
+	path = filepath.Join(t.TempDir(), "shop.db")
+	testenv.Must(t, os.WriteFile(path, read(t, folder, "shop.db"), 0o600))
+	return path
 }
 
 func TestOrdersThatShareAReferenceStillOpen(t *testing.T) {
@@ -69,8 +90,7 @@ func TestOrdersThatShareAReferenceStillOpen(t *testing.T) {
 		}
 	}
 	t.Run("sqlite", func(t *testing.T) {
-		path := filepath.Join(t.TempDir(), "shop.db")
-		testenv.Must(t, os.WriteFile(path, read(t, "testdata/v1", "shop.db"), 0o600))
+		path := copyOfSQLite(t, "testdata/v1")
 		db, err := database.Open(t.Context(), database.Options{SQLitePath: path})
 		testenv.Must(t, err)
 		testenv.Must(t, errors.Join(db.DB.Exec(payAgain).Error, db.Close()))

@@ -130,6 +130,9 @@ func (s *Scheduler) addActor(r Role) {
 		a.Options.ZooKeeper = []string{Get(a.client.ZooKeeperProxy(connected, s.ZooKeeper))}
 	}
 	a.labelled(func() { a.App = s.newInstance(a.Options) })
+	for sku := range s.lesson.Stock { // an instance looks a SKU up once, and in a sale it has long done so
+		Get(a.Service.SKU(s.Ctx, shop.Caller{Name: r.Name}, sku))
+	}
 	a.DB = a.Database.DB
 }
 

@@ -3,11 +3,9 @@ package scratch
 import (
 	"crypto/rand"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
-	"github.com/alicebob/miniredis/v2/server"
 )
 
 // StartEmbeddedRedis starts a Redis in this process, on loopback, behind a random password.
@@ -18,13 +16,6 @@ func StartEmbeddedRedis() (redis *miniredis.Miniredis, url string, err error) {
 		return nil, "", fmt.Errorf("cannot start the embedded Redis: %w", err)
 	}
 	go runClock(redis)
-	// Tokens ask for the replication ID, which miniredis lacks. Any will do, since it never restores a snapshot.
-	redis.Server().SetPreHook(func(peer *server.Peer, command string, _ ...string) bool {
-		if command == "INFO" {
-			peer.WriteBulk("master_replid:" + strings.Repeat("0", 40) + "\r\n")
-		}
-		return command == "INFO"
-	})
 	return redis, "redis://:" + password + "@" + redis.Addr(), nil
 }
 

@@ -44,12 +44,12 @@ func historySteps() []string {
 	const units = "(SELECT COALESCE(SUM(quantity), 0) FROM {orders} o {by_key} {then_join} {order_items} i {by_key} ON i.order_no = o.order_no " +
 		"WHERE o.order_no BETWEEN @first AND @last AND +i.sku = {skus}.sku AND CONCAT(status, '') "
 	return []string{
-		`INSERT INTO {orders} (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms)
+		`INSERT INTO {orders} (order_no, buyer, status, total, receiver_name, receiver_mobile, receiver_address, request_hash, created_at_ms, expires_at_ms, last_line)
 		SELECT CONCAT('0000000000000000000000', 1000000000 + n),
 			CASE n % 10 WHEN 3 THEN CONCAT('fan-', n) WHEN 5 THEN @regular ELSE CONCAT('buyer-', @from + n % 101) END,
 			CASE WHEN n % 97 = 0 THEN 'pending' WHEN n % 97 <= 16 THEN 'cancelled' ELSE 'paid' END,
 			CASE n % 1000 WHEN 7 THEN 200 ELSE 100 END, 'Rita Receiver', '555-0199', '1 High Street', n, @start + (n - n % 4) * 250,
-			CASE n % 97 WHEN 0 THEN @due ELSE @start + n * 250 + 1800000 END
+			CASE n % 97 WHEN 0 THEN @due ELSE @start + n * 250 + 1800000 END, CASE n % 1000 WHEN 7 THEN 1 ELSE 0 END
 		FROM (SELECT @from + a.d * 1000 + b.d * 100 + c.d * 10 + e.d AS n FROM ` + strings.Join([]string{digit + " a", digit + " b", digit + " c", digit + " e"}, ", ") + `) numbers ORDER BY n`,
 
 		`INSERT INTO {order_items} (order_no, line, sku, name, price, quantity, window_ms, per_buyer, created_at_ms)

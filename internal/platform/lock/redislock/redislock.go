@@ -14,6 +14,7 @@ package redislock
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/url"
@@ -61,6 +62,19 @@ func Key(namespace, name string) string {
 // Close ends the subscription for wake-ups, and leaves the client open.
 func (b *Backend) Close() error { return b.wakeups.close() }
 
+// Ping runs the scripts on a lock of its own: one owner takes it, and hands it over to another.
+func (b *Backend) Ping(ctx context.Context) error {
+	name := "ping:" + rand.Text()
+	for _, script := range []*redis.Script{queueScript, releaseScript} {
+		for _, owner := range []string{"first", "second"} {
+			if err := b.run(ctx, script, lock.Claim{Name: name, Owner: owner, TTL: placeTTL}, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // Lease implements [lock.Backend].
 func (b *Backend) Lease(claim lock.Claim) (lock.Lease, error) {
 	if claim.Shared {
@@ -93,7 +107,7 @@ func (l *lease) Acquire(ctx context.Context) error {
 		}
 		l.woken = l.backend.wakeups.listen(l.claim.Owner)
 	}
-	return l.run(ctx, queueScript, lock.ErrBusy)
+	return l.backend.run(ctx, queueScript, l.claim, lock.ErrBusy)
 }
 
 func (l *lease) Wait(ctx context.Context) error {
@@ -117,15 +131,15 @@ func (l *lease) Release(ctx context.Context) error {
 	if l.woken != nil {
 		l.backend.wakeups.forget(l.claim.Owner)
 	}
-	return l.run(ctx, releaseScript, lock.ErrLost)
+	return l.backend.run(ctx, releaseScript, l.claim, lock.ErrLost)
 }
 
 // run returns refusal if the script answers that the claim is not the owner.
-func (l *lease) run(ctx context.Context, script *redis.Script, refusal error) error {
-	key := l.mutex.Name()
-	isOwner, err := script.Run(ctx, l.backend.client,
+func (b *Backend) run(ctx context.Context, script *redis.Script, claim lock.Claim, refusal error) error {
+	key := Key(b.namespace, claim.Name)
+	isOwner, err := script.Run(ctx, b.client,
 		[]string{key, key + ":line", key + ":alive"},
-		l.claim.Owner, l.backend.wakeups.channel, l.claim.TTL.Milliseconds(), placeTTL.Milliseconds(),
+		claim.Owner, b.wakeups.channel, claim.TTL.Milliseconds(), placeTTL.Milliseconds(),
 	).Bool()
 	if err == nil && !isOwner {
 		return refusal

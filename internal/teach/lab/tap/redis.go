@@ -117,7 +117,6 @@ func (t redisTap) explain(c Call, cmd redis.Cmder, err error) Reply {
 
 	switch {
 	case c.Kind == UseToken && strings.HasPrefix(c.Command, "EVAL"):
-		r.Result = map[string]string{"[0]": "gone", "[1]": "spent", "[2]": "in use"}[r.Result]
 		r.Refused = r.Result != "spent"
 	case c.Kind == TakeLock && !r.Refused:
 		t.client.held.Store(c.Lock, true)
