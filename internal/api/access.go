@@ -8,22 +8,34 @@ import (
 	"lockstock/internal/shop"
 )
 
-// allow lets through the callers whose JWT is good and who may do the action. The use case asks again;
-// asking here spares reading the body of a request that would be refused.
-func (a *API) allow(action shop.Action) gin.HandlerFunc {
+// authenticate notes who is calling, or why nobody is.
+func (a *API) authenticate(c *gin.Context) error {
+	scheme, credentials, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") || credentials == "" {
+		return &shop.Refusal{Code: Unauthenticated, Field: "Authorization", Detail: "Send the header Authorization: Bearer, with a JWT. `lockstock jwt` makes one."}
+	}
+	caller, err := a.options.Bearers.Verify(strings.TrimSpace(credentials))
+	if err != nil {
+		return &shop.Refusal{Code: Unauthenticated, Field: "Authorization", Detail: "Get a new JWT. This one is refused: " + err.Error() + "."}
+	}
+	exchangeOf(c).caller = caller
+	return nil
+}
+
+// allow lets through the callers whose JWT is good and who may do the action, each in their turn.
+// The use case asks who may do it again; asking here spares reading the body of a request that would be refused.
+func (a *API) allow(action shop.Action, work cost) gin.HandlerFunc {
 	return func(c *gin.Context) {
-		scheme, credentials, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") || credentials == "" {
-			refuse(c, &shop.Refusal{Code: Unauthenticated, Field: "Authorization", Detail: "Send the header Authorization: Bearer, with a JWT. `lockstock jwt` makes one."})
-			return
+		err := a.authenticate(c)
+		if err == nil {
+			err = callerOf(c).May(action)
 		}
-		caller, err := a.options.Bearers.Verify(strings.TrimSpace(credentials))
 		if err != nil {
-			refuse(c, &shop.Refusal{Code: Unauthenticated, Field: "Authorization", Detail: "Get a new bearer. This one is refused: " + err.Error() + "."})
-			return
+			_ = a.awaitTurn(c, light) // a refusal is cheap, but a flood of them is not
+		} else {
+			err = a.awaitTurn(c, work)
 		}
-		exchangeOf(c).caller = caller
-		if err := caller.May(action); err != nil {
+		if err != nil {
 			refuse(c, err)
 		}
 	}

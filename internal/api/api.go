@@ -14,6 +14,7 @@ import (
 
 	"lockstock/internal/auth"
 	"lockstock/internal/metrics"
+	"lockstock/internal/platform/fair"
 	"lockstock/internal/service"
 	"lockstock/internal/shop"
 )
@@ -44,6 +45,7 @@ type API struct {
 	options     Options
 	service     *service.Service
 	refusals    *refusalLog
+	gate        fair.Gate
 	largeBodies chan struct{}
 }
 
@@ -65,35 +67,35 @@ func New(options Options) *API {
 }
 
 func (a *API) addRoutes() {
-	a.get("/v1/skus", a.allow(shop.ReadCatalogue), a.noBody, a.listSKUs)
-	a.get("/v1/skus/:sku", a.allow(shop.ReadCatalogue), a.noBody, a.getSKU)
-	a.PUT("/v1/skus/:sku", a.allow(shop.EditCatalogue), a.putSKU)
-	a.PATCH("/v1/skus/:sku", a.allow(shop.EditCatalogue), a.patchSKU)
-	a.POST("/v1/skus/:sku/adjustments", a.allow(shop.AdjustStock), a.adjust)
-	a.get("/v1/skus/:sku/adjustments", a.allow(shop.ReadRecords), a.noBody, a.listAdjustments)
+	a.get("/v1/skus", a.allow(shop.ReadCatalogue, listing), a.noBody, a.listSKUs)
+	a.get("/v1/skus/:sku", a.allow(shop.ReadCatalogue, light), a.noBody, a.getSKU)
+	a.PUT("/v1/skus/:sku", a.allow(shop.EditCatalogue, adminWork), a.putSKU)
+	a.PATCH("/v1/skus/:sku", a.allow(shop.EditCatalogue, adminWork), a.patchSKU)
+	a.POST("/v1/skus/:sku/adjustments", a.allow(shop.AdjustStock, adminWork), a.adjust)
+	a.get("/v1/skus/:sku/adjustments", a.allow(shop.ReadRecords, listing), a.noBody, a.listAdjustments)
 
-	a.get("/v1/cart", a.allow(shop.Buy), a.noBody, a.getCart)
-	a.PUT("/v1/cart/items/:sku", a.allow(shop.Buy), a.putCartLine)
-	a.DELETE("/v1/cart/items/:sku", a.allow(shop.Buy), a.noBody, a.deleteCartLine)
+	a.get("/v1/cart", a.allow(shop.Buy, light), a.noBody, a.getCart)
+	a.PUT("/v1/cart/items/:sku", a.allow(shop.Buy, transaction), a.putCartLine)
+	a.DELETE("/v1/cart/items/:sku", a.allow(shop.Buy, transaction), a.noBody, a.deleteCartLine)
 
-	a.POST("/v1/order-tokens", a.allow(shop.Buy), a.noBody, a.issueToken)
-	a.POST("/v1/orders", a.allow(shop.Buy), a.placeOrder)
-	a.get("/v1/orders", a.allow(shop.ListOrders), a.noBody, a.listOrders)
-	a.get("/v1/orders/:order_no", a.allow(shop.ReadOrder), a.noBody, a.getOrder)
-	a.POST("/v1/orders/:order_no/cancel", a.allow(shop.CancelOrder), a.noBody, a.cancel)
-	a.POST("/v1/orders/:order_no/payment", a.allow(shop.PayOrder), a.pay)
-	a.get("/v1/refusals", a.allow(shop.ReadRecords), a.noBody, a.listRefusals)
-	a.get("/v1/refused-payments", a.allow(shop.ReadRecords), a.noBody, a.listRefusedPayments)
+	a.POST("/v1/order-tokens", a.allow(shop.Buy, light), a.noBody, a.issueToken)
+	a.POST("/v1/orders", a.allow(shop.Buy, light), a.placeOrder)
+	a.get("/v1/orders", a.allow(shop.ListOrders, listing), a.noBody, a.listOrders)
+	a.get("/v1/orders/:order_no", a.allow(shop.ReadOrder, light), a.noBody, a.getOrder)
+	a.POST("/v1/orders/:order_no/cancel", a.allow(shop.CancelOrder, light), a.noBody, a.cancel)
+	a.POST("/v1/orders/:order_no/payment", a.allow(shop.PayOrder, payment), a.pay)
+	a.get("/v1/refusals", a.allow(shop.ReadRecords, listing), a.noBody, a.listRefusals)
+	a.get("/v1/refused-payments", a.allow(shop.ReadRecords, listing), a.noBody, a.listRefusedPayments)
 
-	a.get("/healthz", a.noBody, func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })
-	a.get("/readyz", a.noBody, a.ready)
-	a.get("/metrics", a.noBody, gin.WrapH(promhttp.HandlerFor(a.options.Metrics.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})))
+	a.get("/healthz", a.open(light), a.noBody, func(c *gin.Context) { answer(c, http.StatusOK, map[string]bool{"alive": true}, nil) })
+	a.get("/readyz", a.open(light), a.noBody, a.ready)
+	a.get("/metrics", a.open(largePage), a.noBody, gin.WrapH(promhttp.HandlerFor(a.options.Metrics.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})))
 	a.addReference()
 
-	a.NoRoute(func(c *gin.Context) {
+	a.NoRoute(a.open(light), func(c *gin.Context) {
 		refuse(c, &shop.Refusal{Code: shop.NotFound, Detail: "There is no such route. /docs lists them."})
 	})
-	a.NoMethod(func(c *gin.Context) {
+	a.NoMethod(a.open(light), func(c *gin.Context) {
 		refuse(c, &shop.Refusal{Code: MethodNotAllowed, Detail: "This route takes other methods. The Allow header lists them."})
 	})
 }

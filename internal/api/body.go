@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/fair"
 	"lockstock/internal/service"
 	"lockstock/internal/shop"
 )
@@ -56,7 +57,10 @@ func (a *API) noBody(c *gin.Context) {
 
 // readBody lends the body to use. If either fails, it refuses the request and returns false.
 func (a *API) readBody(c *gin.Context, use func(body []byte) error) bool {
-	err := a.lendBody(c.Request.Body, c.Request.ContentLength, use)
+	err := a.lendBody(c.Request.Body, c.Request.ContentLength, func(body []byte) error {
+		fair.Weigh(c.Request.Context(), len(body)/bytesPerWeight) // its length need not have been declared
+		return use(body)
+	})
 	if err != nil {
 		refuse(c, err)
 	}

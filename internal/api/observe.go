@@ -14,6 +14,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"lockstock/internal/platform/fair"
 	"lockstock/internal/shop"
 )
 
@@ -27,6 +28,7 @@ type exchange struct {
 	id      string
 	caller  shop.Caller
 	sku     string // the first that a submission names
+	turn    fair.Ticket
 	refusal *shop.Refusal
 	cause   error
 }
@@ -41,12 +43,13 @@ type exchangeKey struct{}
 func (a *API) observe(c *gin.Context) {
 	began := time.Now()
 	e := &exchange{id: requestID(c.GetHeader(requestIDHeader))}
-	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), exchangeKey{}, e))
+	c.Request = c.Request.WithContext(context.WithValue(fair.NewContext(c.Request.Context(), &e.turn), exchangeKey{}, e))
 	c.Header(requestIDHeader, e.id)
 	defer func() {
 		if problem := recover(); problem != nil {
 			refuse(c, fmt.Errorf("panic: %v\n%s", problem, debug.Stack()))
 		}
+		e.turn.Leave()
 		a.record(c, e, time.Since(began))
 	}()
 	c.Next()

@@ -17,7 +17,7 @@ func TestAMiddlewareCanWrapTheWriter(t *testing.T) {
 	a := New(Options{Metrics: metrics.New(), Log: slog.New(slog.DiscardHandler)})
 	defer a.Close()
 	wrap := func(c *gin.Context) { c.Writer = struct{ gin.ResponseWriter }{c.Writer} } // as one that compresses does
-	a.GET("/wrapped", wrap, a.allow(shop.ReadCatalogue))
+	a.GET("/wrapped", wrap, a.allow(shop.ReadCatalogue, light))
 	request, answer := httptest.NewRequest(http.MethodGet, "/wrapped", nil), httptest.NewRecorder()
 	request.Header.Set(requestIDHeader, "mine")
 	if a.ServeHTTP(answer, request); answer.Code != http.StatusUnauthorized || !strings.Contains(answer.Body.String(), `"request_id":"mine"`) {

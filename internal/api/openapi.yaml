@@ -480,6 +480,7 @@ paths:
           content:
             text/plain: {}
         "400": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/TryAgain"}
 
   /openapi.json:
     get:
@@ -493,6 +494,7 @@ paths:
           content:
             application/json: {}
         "400": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/TryAgain"}
 
   /docs:
     get:
@@ -506,6 +508,7 @@ paths:
           content:
             text/html: {}
         "400": {$ref: "#/components/responses/Invalid"}
+        "503": {$ref: "#/components/responses/TryAgain"}
 
 components:
   securitySchemes:

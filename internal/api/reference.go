@@ -27,11 +27,11 @@ func Viewer(header template.HTML) http.Handler {
 // addReference serves the OpenAPI document and its viewer.
 func (a *API) addReference() {
 	document := sync.OnceValues(func() ([]byte, error) { return yaml.YAMLToJSON(openAPIYAML) })
-	a.get("/openapi.json", a.noBody, func(c *gin.Context) {
+	a.get("/openapi.json", a.open(largePage), a.noBody, func(c *gin.Context) {
 		text, err := document()
 		answer(c, http.StatusOK, jsontext.Value(text), err)
 	})
 	viewer := gin.WrapH(Viewer(""))
-	a.get("/docs", a.noBody, viewer)
-	a.get("/docs/*file", a.noBody, viewer)
+	a.get("/docs", a.open(largePage), a.noBody, viewer)
+	a.get("/docs/*file", a.open(largePage), a.noBody, viewer)
 }

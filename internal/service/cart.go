@@ -25,6 +25,7 @@ func (s *Service) Cart(ctx context.Context, caller shop.Caller) (shop.Cart, erro
 
 func (s *Service) findCart(ctx context.Context, buyer string) ([]shop.CartLine, error) {
 	lines, _, err := s.carts.get(ctx, buyer)
+	weighLines(ctx, len(lines))
 	return lines, err
 }
 

@@ -30,7 +30,9 @@ func (s *Service) Order(ctx context.Context, caller shop.Caller, no string) (sho
 }
 
 func (s *Service) findOrder(ctx context.Context, no string) (order shop.Order, found bool, err error) {
-	return s.orders.get(ctx, no)
+	order, found, err = s.orders.get(ctx, no)
+	weighLines(ctx, len(order.Items))
+	return order, found, err
 }
 
 // Orders lists the orders that match and that the caller can reach.
@@ -39,7 +41,13 @@ func (s *Service) Orders(ctx context.Context, caller shop.Caller, filter shop.Or
 	if err := cmp.Or(caller.May(shop.ListOrders), err, filter.Check()); err != nil {
 		return shop.Page[shop.Order]{}, err
 	}
-	return query(ctx, s, func(db *gorm.DB) (shop.Page[shop.Order], error) { return store.OrderPage(db, filter, paging) })
+	page, err := query(ctx, s, func(db *gorm.DB) (shop.Page[shop.Order], error) { return store.OrderPage(db, filter, paging) })
+	lines := 0
+	for _, order := range page.Items {
+		lines += len(order.Items)
+	}
+	weighLines(ctx, lines)
+	return page, err
 }
 
 // Cancel cancels a pending order. Cancelling again changes nothing.

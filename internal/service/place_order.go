@@ -39,6 +39,7 @@ func (s *Service) PlaceOrder(ctx context.Context, caller shop.Caller, sub shop.S
 	if err := cmp.Or(caller.May(shop.Buy), err); err != nil {
 		return order, false, err
 	}
+	weighLines(ctx, len(sub.Items))
 
 	// Step 1: spend the token. Of all the requests that carry it, one gets it (token/spend.lua).
 	spent, err := s.options.Tokens.Spend(caller.Name, sub.Token)

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"fmt"
+
+	"github.com/gin-gonic/gin"
+
+	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/fair"
+	"lockstock/internal/shop"
+)
+
+// A cost is what a route's requests are expected to weigh. The service corrects it, once it has seen their lines.
+type cost struct {
+	weight int
+	bulk   bool
+	exempt bool
+}
+
+var (
+	light       = cost{weight: 1}
+	transaction = cost{weight: 8} // one of its own, outside the group commit
+	listing     = cost{weight: 64, bulk: true}
+	adminWork   = cost{weight: 8, bulk: true}
+	largePage   = cost{weight: fair.MaxWeight}
+	payment     = cost{exempt: true} // the money has been taken, and the deadline is running
+)
+
+// bytesPerWeight makes a large body heavy before it is read.
+const bytesPerWeight = 256
+
+// awaitTurn holds a request back while its caller is over their share, and others are being served.
+func (a *API) awaitTurn(c *gin.Context, work cost) error {
+	e := exchangeOf(c)
+	if work.exempt || e.caller.Role == shop.Payments && !work.bulk {
+		return nil
+	}
+	e.turn = fair.Ticket{Caller: e.caller.Name, Weight: work.weight + int(min(c.Request.ContentLength, maxBodyBytes)/bytesPerWeight)}
+	switch {
+	case e.caller.Name == "": // by route and address, so that a stranger's flood delays no health check
+		e.turn.Caller = "\x00" + c.FullPath() + " " + c.RemoteIP()
+	case e.caller.Role == shop.Admin:
+		e.turn.Class = fair.OnlyBulk
+	case work.bulk:
+		e.turn.Class = fair.OwnBulk
+	}
+	if err := a.gate.Enter(c.Request.Context(), &e.turn); err != nil {
+		return fmt.Errorf("%w: %w", batch.ErrBusy, err)
+	}
+	return nil
+}
+
+// open is for a route that needs no JWT.
+func (a *API) open(work cost) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if err := a.awaitTurn(c, work); err != nil && work != light { // a health check is answered, however late
+			refuse(c, err)
+		}
+	}
+}
