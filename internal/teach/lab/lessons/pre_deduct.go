@@ -51,7 +51,7 @@ func preDeduct() lab.Lesson {
 			by("alice", did(tap.Write)), did(tap.Crash), by("bob", accepted(tap.Write)), did(tap.Commit), told(ordered)),
 
 		MistakeCode: show(own("answerFromRedis", "a.Tell(ordered)")).At(told(ordered)),
-		FixCode: show(shipped("service", "Service.groupCommit", "s.writes.Do"),
+		FixCode: show(shipped("service", "Service.groupCommit", "queue.Do"),
 			shipped("service", "Service.commit", "guard.Commit()\n}")).At(did(tap.Commit)),
 	}
 }
