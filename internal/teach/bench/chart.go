@@ -14,7 +14,7 @@ var chartTemplate string
 const (
 	firstRowY    = 84
 	rowHeight    = 26
-	longestBar   = 340
+	longestBar   = 270
 	letterWidth  = 7   // a little more than the average
 	figuresWidth = 690 // all that stands right of the names
 )
