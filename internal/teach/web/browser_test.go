@@ -3,7 +3,6 @@ package web_test
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"regexp"
 	"strings"
 	"sync"
@@ -16,7 +15,7 @@ import (
 	"lockstock/test/support/testenv"
 )
 
-// A browser is one tab of a real Chromium. Anything on its console fails the test, unless it was expected.
+// A browser is one window of a real Chromium. Anything on its console fails the test, unless it was expected.
 type browser struct {
 	t    *testing.T
 	ctx  context.Context
@@ -25,13 +24,8 @@ type browser struct {
 
 func newBrowser(t *testing.T, site string, expected ...string) *browser {
 	t.Helper()
-	// chromedp's defaults stop background networking, and it adds --no-sandbox for root alone.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.WindowSize(1440, 900), chromedp.StartTimeout(time.Minute))
-	ctx, giveUp := context.WithTimeout(context.Background(), 5*time.Minute)
-	ctx, stopChromium := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	ctx, closeWindow := newWindow(t)
+	ctx, giveUp := context.WithTimeout(ctx, 5*time.Minute)
 
 	messages := chromedp.Console(ctx)
 	var listening sync.WaitGroup
@@ -43,21 +37,11 @@ func newBrowser(t *testing.T, site string, expected ...string) *browser {
 		}
 	})
 	t.Cleanup(func() {
-		closeTab()
-		stopChromium()
+		closeWindow()
 		giveUp()
 		listening.Wait()
 	})
 	return &browser{t, ctx, site}
-}
-
-func findChromium(t *testing.T) string {
-	for _, name := range []string{"chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	return testenv.Program(t, "chromium")
 }
 
 func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
