@@ -168,6 +168,7 @@ func (r Race) explain(result *Result, meeting *rendezvous) {
 	}
 	switch {
 	case !result.Audit.OK:
+	case result.Greedy != nil && result.Guard != NoGuard: // the run measures a share, and makes no claim about the guard
 	case !r.hasRivals():
 		result.Audit.Caveat = NobodyToRace
 		result.Notes = append(result.Notes, "nobody to race: it takes two instances, each with a buyer, to test a guard.")
