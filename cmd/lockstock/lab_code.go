@@ -14,7 +14,7 @@ import (
 func (p *labPage) code(title string, run lab.Run) {
 	p.line("")
 	if at := slices.IndexFunc(run.Steps, func(s lab.Step) bool { return s.Marked }); at >= 0 {
-		title += fmt.Sprintf(" (%s is at > in step %d)", run.Steps[at].Actor, at+1)
+		title += fmt.Sprintf(": in step %d, %s is at the line marked >", at+1, run.Steps[at].Actor)
 	}
 	p.paragraph("", title)
 	for _, source := range run.Code {
@@ -30,7 +30,8 @@ func (p *labPage) code(title string, run lab.Run) {
 	}
 }
 
-// wrapCode keeps a line's indent, and indents further what does not fit. A comment goes on as a comment.
+// wrapCode keeps a line's indent, and indents further what does not fit. A comment goes on as a comment,
+// and one at the end of a long line moves above it.
 func wrapCode(marker, line string) string {
 	line = strings.ReplaceAll(line, "\t", "  ")
 	if lipgloss.Width(marker+line) <= pageWidth {
@@ -38,6 +39,9 @@ func wrapCode(marker, line string) string {
 	}
 	text := strings.TrimLeft(line, " ")
 	first := marker + line[:len(line)-len(text)]
+	if code, comment, found := strings.Cut(text, " // "); found && !strings.HasPrefix(text, "//") {
+		return hang(first, first+"// ", "// "+comment, pageWidth) + "\n" + hang(first, first+"    ", code, pageWidth)
+	}
 	rest := first + "    "
 	for _, comment := range []string{"// ", "-- "} {
 		if strings.HasPrefix(text, comment) {

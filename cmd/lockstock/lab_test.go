@@ -52,7 +52,7 @@ func TestLabRunsWithNothingInstalledAndFitsATerminal(t *testing.T) {
 		}
 	}
 	for phrase, want := range map[string]int{
-		"IT GOES WRONG HERE": 20, "SAVED BY": 20, "RECORDED": 5, "is at > in step": 40, "Audit: ": 20, "not run: needs": 5, "harm done, fix held": 15, "15 of 20 lessons ran": 1,
+		"IT GOES WRONG HERE": 20, "SAVED BY": 20, "RECORDED": 5, "is at the line marked >": 40, "Audit: ": 20, "not run: needs": 5, "harm done, fix held": 15, "15 of 20 lessons ran": 1,
 	} {
 		if got := strings.Count(text.String(), phrase); got != want {
 			t.Errorf("%q stands %d times, want %d", phrase, got, want)
@@ -95,7 +95,7 @@ func TestLabRefusesWrongUsage(t *testing.T) {
 func TestLabShowsTheCodeOfTheMistakeAndOfTheFix(t *testing.T) {
 	output, err := labOutput(t, "", "no-lock")
 	testenv.Must(t, err)
-	inOrder := regexp.MustCompile(`(?s)THE MISTAKE'S CODE \(bob is at > in step 7\).*\n> +a.Exec\("UPDATE \{skus\}.*THE FIX'S CODE.*\n> [^\n]*\{for_update\}.*textbook/main.go`)
+	inOrder := regexp.MustCompile(`(?s)THE MISTAKE'S CODE: in step 7, bob is at.*\n> +a.Exec\("UPDATE \{skus\}.*THE FIX'S CODE.*\n> [^\n]*\{for_update\}.*textbook/main.go`)
 	if !inOrder.MatchString(output) {
 		t.Errorf("it printed:\n%s", output)
 	}
