@@ -145,6 +145,10 @@ func aFailedRequestLosesNothing(b *browser, s *site) {
 func aPhoneShowsTheVerdict(b *browser, _ *site) {
 	b.do(chromedp.EmulateViewport(390, 720))
 	defer b.do(chromedp.ResetViewport())
+	b.open("/lessons/paused-holder?side=fixed&step=18")
+	b.tabTo(showAll)
+	b.wantInView("#steps [aria-current]")
+
 	wantVerdictAnd := func(step string) {
 		b.t.Helper()
 		b.wantInView("#verdict > :first-child")

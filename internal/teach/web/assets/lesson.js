@@ -177,6 +177,8 @@ document.querySelector(".skip").addEventListener("click", (event) => {
   event.preventDefault();
   byID("main").focus({ preventScroll: true });
 });
+// On a narrow screen, Tab passes through the top of the page on its way to the controls.
+document.querySelector(".toolbar").addEventListener("keyup", ({ key }) => key === "Tab" && runs && scrollToNews(false));
 addEventListener("popstate", () => load(viewInAddress()));
 
 fill(byID("notice"), "Running the lesson…");
