@@ -1,11 +1,8 @@
 package api
 
 import (
-	"fmt"
-
 	"github.com/gin-gonic/gin"
 
-	"lockstock/internal/platform/batch"
 	"lockstock/internal/platform/fair"
 	"lockstock/internal/shop"
 )
@@ -44,10 +41,7 @@ func (a *API) awaitTurn(c *gin.Context, work cost) error {
 	case work.bulk:
 		e.turn.Class = fair.OwnBulk
 	}
-	if err := a.gate.Enter(c.Request.Context(), &e.turn); err != nil {
-		return fmt.Errorf("%w: %w", batch.ErrBusy, err)
-	}
-	return nil
+	return a.gate.Enter(c.Request.Context(), &e.turn)
 }
 
 // open is for a route that needs no JWT.

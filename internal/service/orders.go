@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/fair"
 	"lockstock/internal/shop"
 	"lockstock/internal/store"
 	"lockstock/internal/token"
@@ -56,6 +57,9 @@ func (s *Service) Cancel(ctx context.Context, caller shop.Caller, no string) (sh
 		return shop.Order{}, err
 	}
 	order, err := s.Order(ctx, caller, no)
+	if err == nil {
+		err = fair.Reenter(ctx)
+	}
 	if err == nil {
 		order, err = s.close(ctx, order, shop.Closing{CancelReason: shop.CancelReasonFor(caller)})
 	}

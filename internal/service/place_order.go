@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/fair"
 	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
 	"lockstock/internal/token"
@@ -70,7 +71,10 @@ func (s *Service) commitOrder(ctx context.Context, wanted shop.PlaceOrder) (shop
 				return shop.Order{}, err
 			}
 		}
-		err := s.checkSKUsExist(ctx, command.SKUs())
+		err := fair.Reenter(ctx)
+		if err == nil {
+			err = s.checkSKUsExist(ctx, command.SKUs())
+		}
 		if unknown, ok := errors.AsType[*shop.Refusal](err); ok { // refused before any lock is taken
 			err = s.groupCommit(&shop.RefuseToken{Buyer: wanted.Buyer, Submission: wanted.Submission, Refusal: unknown})
 		} else if err == nil {

@@ -15,6 +15,7 @@ import (
 	"lockstock/internal/app"
 	"lockstock/internal/config"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
 )
@@ -37,9 +38,9 @@ func (l *logbook) await(t *testing.T, words ...string) {
 	})
 }
 
-func (s *site) awaitStatus(t *testing.T, no, status string) {
+func (s *site) awaitCancel(t *testing.T, no string) {
 	t.Helper()
-	testenv.Eventually(t, "the order is "+status, func() bool { return string(s.Order(no).Status) == status })
+	testenv.Eventually(t, "the order is cancelled", func() bool { return s.Order(no).Status == shop.Cancelled })
 }
 
 func TestABugIsInternalAndIsLoggedWithItsCause(t *testing.T) {
@@ -96,7 +97,7 @@ func TestAPanicFailsItsWorkAndNotTheProcess(t *testing.T) {
 	log.await(t, "relay", "panic: planted")
 	log.await(t, "sweep", "panic: planted")
 	word.Store(nil)
-	s.awaitStatus(t, s.alice.Checkout(apptest.Units(1, "cursed")).Want("201").Order().No, "cancelled")
+	s.awaitCancel(t, s.alice.Checkout(apptest.Units(1, "cursed")).Want("201").Order().No)
 }
 
 func TestADamagedSKUStopsNoOtherWork(t *testing.T) {
@@ -109,8 +110,8 @@ func TestADamagedSKUStopsNoOtherWork(t *testing.T) {
 		s.Stock("mug", 5)
 		placed := apptest.Crowd(2, func(i int) apptest.Answer { return s.alice.Checkout(apptest.Units(1, []string{"damaged", "mug"}[i])) })
 		s.Exec("UPDATE {skus} SET flash = ? WHERE sku = 'damaged'", "{oops")
-		s.awaitStatus(t, placed[1].Order().No, "cancelled")
-		s.awaitStatus(t, placed[0].Order().No, "cancelled")
+		s.awaitCancel(t, placed[1].Order().No)
+		s.awaitCancel(t, placed[0].Order().No)
 
 		wantList(t, pages(s.alice, "/v1/skus?limit=9", "on_sale", nil), "false", "true")
 		s.alice.Checkout(apptest.Units(1, "damaged")).Want("internal")
@@ -142,11 +143,11 @@ func TestATaskThatFailsStopsNoOther(t *testing.T) {
 			} else {
 				log.await(t, "parked outbox row")
 			}
-			s.awaitStatus(t, healthy.No, "cancelled")
+			s.awaitCancel(t, healthy.No)
 			log.await(t, stuck.No, "miscounted")
 
 			s.Exec("UPDATE {skus} SET reserved = 1 WHERE sku = 'miscounted'")
-			s.awaitStatus(t, stuck.No, "cancelled")
+			s.awaitCancel(t, stuck.No)
 		})
 	}
 }

@@ -10,14 +10,16 @@ package fair
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
+
+	"lockstock/internal/platform/batch"
 )
 
-// ErrBusy means that a request's turn did not come in time. It has had no effect.
-var ErrBusy = errors.New("this caller has had their share")
+// ErrBusy means that a request's turn did not come in time.
+var ErrBusy = fmt.Errorf("%w: this caller has had their share", batch.ErrBusy)
 
 // MaxWeight is the weight of the heaviest request. The lightest has 1.
 const MaxWeight = 200
@@ -44,11 +46,12 @@ type Ticket struct {
 	Class  Class
 	Weight int // what is known beforehand; see [Weigh]
 
-	gate     *Gate
-	account  *account
-	counted  int // the weight that it is being served with, or 0
-	since    time.Time
-	admitted chan struct{}
+	gate       *Gate
+	account    *account
+	admittedAs int // the weight that it started with
+	counted    int // the weight that it is being served with, or 0
+	since      time.Time
+	admitted   chan struct{}
 }
 
 // Gate admits the requests of one server.
@@ -127,6 +130,18 @@ func Weigh(ctx context.Context, weight int) {
 		t.gate.shares.advance()
 		t.gate.shares.reweigh(t, weight)
 	}
+}
+
+// Reenter makes a request wait for its turn again, if it has turned out far heavier than it was admitted as.
+// Otherwise a caller could start many such requests at once. Call it before the heavy part begins.
+func Reenter(ctx context.Context) error {
+	const farHeavier = 32
+	t, _ := ctx.Value(ticketKey{}).(*Ticket)
+	if t == nil || t.gate == nil || t.Weight < t.admittedAs+farHeavier {
+		return nil
+	}
+	t.Leave()
+	return t.gate.Enter(ctx, t)
 }
 
 func (g *Gate) hold(t *Ticket) {

@@ -33,7 +33,8 @@ func newServer() *server { return &server{turn: make(chan struct{}, 1), end: tim
 type load struct {
 	ticket     fair.Ticket
 	takes      time.Duration
-	lateWeight int
+	lateWeight int // known after the work
+	readWeight int // known after a first, light part
 	pause      time.Duration
 
 	served, busy atomic.Int64
@@ -50,7 +51,14 @@ func (s *server) send(connections int, l *load) *load {
 				if t.Caller == "" {
 					t.Caller = fmt.Sprintf("%p-%d", l, i)
 				}
-				if errors.Is(s.gate.Enter(context.Background(), &t), fair.ErrBusy) {
+				ctx := fair.NewContext(context.Background(), &t)
+				err := s.gate.Enter(ctx, &t)
+				if err == nil && l.readWeight > 0 {
+					time.Sleep(time.Millisecond)
+					fair.Weigh(ctx, l.readWeight)
+					err = fair.Reenter(ctx)
+				}
+				if errors.Is(err, fair.ErrBusy) {
 					l.busy.Add(1)
 					continue
 				}
@@ -60,7 +68,7 @@ func (s *server) send(connections int, l *load) *load {
 					l.served.Add(1)
 				}
 				<-s.turn
-				fair.Weigh(fair.NewContext(context.Background(), &t), l.lateWeight)
+				fair.Weigh(ctx, l.lateWeight)
 				t.Leave()
 			}
 		})
@@ -76,8 +84,13 @@ func TestOneCallerCannotTakeTheServer(t *testing.T) {
 			"light":         func() *load { return &load{takes: time.Millisecond} },
 			"heavy":         func() *load { return &load{ticket: fair.Ticket{Weight: 200}, takes: 100 * time.Millisecond} },
 			"found heavy":   func() *load { return &load{lateWeight: 200, takes: 20 * time.Millisecond} },
-			"lists":         func() *load { return &load{ticket: fair.Ticket{Class: fair.OwnBulk, Weight: 64}, takes: 30 * time.Millisecond} },
-			"admin's lists": func() *load { return &load{ticket: fair.Ticket{Class: fair.OnlyBulk, Weight: 64}, takes: 30 * time.Millisecond} },
+			"read as heavy": func() *load { return &load{readWeight: 200, takes: 100 * time.Millisecond} },
+			"lists": func() *load {
+				return &load{ticket: fair.Ticket{Class: fair.OwnBulk, Weight: 64}, takes: 30 * time.Millisecond}
+			},
+			"admin's lists": func() *load {
+				return &load{ticket: fair.Ticket{Class: fair.OnlyBulk, Weight: 64}, takes: 30 * time.Millisecond}
+			},
 		} {
 			synctest.Test(t, func(t *testing.T) {
 				s, greedy := newServer(), greedy()
@@ -86,7 +99,7 @@ func TestOneCallerCannotTakeTheServer(t *testing.T) {
 				greedy.ticket.Caller = "greedy"
 				s.send(connections, greedy)
 				s.callers.Wait()
-				if others.share() < 0.5 || others.busy.Load() > 0 && name != "found heavy" || greedy.served.Load() < leastServed {
+				if others.share() < 0.5 || others.busy.Load() > 0 || greedy.served.Load() < leastServed {
 					t.Errorf("beside %d connections of %s requests, of which %d were served, the others got %.2f of the time and %d refusals",
 						connections, name, greedy.served.Load(), others.share(), others.busy.Load())
 				}

@@ -137,8 +137,8 @@ func (s *shares) allows(t *Ticket) bool {
 
 // start presumes that a request is as heavy as the caller's latest were.
 func (s *shares) start(t *Ticket) {
-	t.since = s.now
-	s.count(t, max(t.Weight, t.account.usual))
+	t.since, t.admittedAs = s.now, max(t.Weight, t.account.usual)
+	s.count(t, t.admittedAs)
 }
 
 func (s *shares) finish(t *Ticket) {
