@@ -57,37 +57,44 @@ func (a *API) noBody(c *gin.Context) {
 
 // readBody lends the body to use. If either fails, it refuses the request and returns false.
 func (a *API) readBody(c *gin.Context, use func(body []byte) error) bool {
-	err := a.lendBody(c.Request.Body, c.Request.ContentLength, func(body []byte) error {
+	var body []byte
+	var err error
+	var release func()
+	exchangeOf(c).turn.WaitForClient(func() { body, release, err = a.receive(c.Request.Body, c.Request.ContentLength) })
+	defer release()
+	if err == nil {
 		fair.Weigh(c.Request.Context(), len(body)/bytesPerWeight) // its length need not have been declared
-		return use(body)
-	})
+		err = use(bytes.TrimPrefix(body, []byte("\uFEFF")))       // Windows editors start a file with it
+	}
 	if err != nil {
 		refuse(c, err)
 	}
 	return err == nil
 }
 
-func (a *API) lendBody(source io.Reader, declaredBytes int64, use func(body []byte) error) error {
+// receive reads a body. Call release, even after an error, when it is no longer needed.
+func (a *API) receive(source io.Reader, declaredBytes int64) (body []byte, release func(), err error) {
+	release = func() {}
 	if declaredBytes > maxBodyBytes {
-		return tooLarge()
+		return nil, release, tooLarge()
 	}
-	body, err := io.ReadAll(io.LimitReader(source, usualBodyBytes))
+	body, err = io.ReadAll(io.LimitReader(source, usualBodyBytes))
 	if err == nil && len(body) == usualBodyBytes {
 		select {
 		case a.largeBodies <- struct{}{}:
-			defer func() { <-a.largeBodies }()
+			release = func() { <-a.largeBodies }
 		case <-time.After(largeBodyWait):
-			return batch.ErrBusy
+			return nil, release, batch.ErrBusy
 		}
 		body, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(body), source), maxBodyBytes+1))
 	}
 	switch {
 	case len(body) > maxBodyBytes:
-		return tooLarge()
+		return nil, release, tooLarge()
 	case err != nil:
-		return &shop.Refusal{Code: shop.Invalid, Detail: "The body was cut short or came too slowly. Send it whole."}
+		return nil, release, &shop.Refusal{Code: shop.Invalid, Detail: "The body was cut short or came too slowly. Send it whole."}
 	}
-	return use(bytes.TrimPrefix(body, []byte("\uFEFF"))) // Windows editors start a file with it
+	return body, release, nil
 }
 
 func tooLarge() error {

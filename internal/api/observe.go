@@ -29,6 +29,7 @@ type exchange struct {
 	caller  shop.Caller
 	sku     string // the first that a submission names
 	turn    fair.Ticket
+	writer  turnWriter
 	refusal *shop.Refusal
 	cause   error
 }

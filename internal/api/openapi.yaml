@@ -762,7 +762,7 @@ components:
       properties:
         token: {type: string, maxLength: 32}
         buyer: {$ref: "#/components/schemas/ID"}
-        code: {type: string, enum: [sold_out, not_on_sale, limit_exceeded, price_changed, not_found, token_invalid]}
+        code: {type: string, enum: [sold_out, not_on_sale, limit_exceeded, price_changed, not_found, token_invalid, internal], description: "`internal` marks a damaged row."}
         detail: {type: string}
         sku: {type: string}
         field: {type: string}

@@ -41,6 +41,8 @@ func (a *API) awaitTurn(c *gin.Context, work cost) error {
 	case work.bulk:
 		e.turn.Class = fair.OwnBulk
 	}
+	e.writer = turnWriter{c.Writer, &e.turn}
+	c.Writer = &e.writer
 	return a.gate.Enter(c.Request.Context(), &e.turn)
 }
 
@@ -52,3 +54,20 @@ func (a *API) open(work cost) gin.HandlerFunc {
 		}
 	}
 }
+
+// A turnWriter keeps a client that reads slowly from counting as work.
+type turnWriter struct {
+	gin.ResponseWriter
+	turn *fair.Ticket
+}
+
+func (w *turnWriter) Write(text []byte) (n int, err error) {
+	const buffered = 2048 // net/http holds this much back, so such a write cannot block
+	if w.Size()+len(text) < buffered {
+		return w.ResponseWriter.Write(text)
+	}
+	w.turn.WaitForClient(func() { n, err = w.ResponseWriter.Write(text) })
+	return n, err
+}
+
+func (w *turnWriter) WriteString(text string) (int, error) { return w.Write([]byte(text)) }

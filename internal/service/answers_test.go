@@ -149,6 +149,7 @@ func TestSupportCanAskWhyABuyerWasRefused(t *testing.T) {
 		if got != want {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
+		one.Exec("UPDATE {answers} SET refusal = 'damaged' WHERE buyer = 'Alice'")
 		var buyers []string
 		for paging := (shop.Paging{Limit: 2}); ; {
 			page, err := one.App.Service.Refusals(t.Context(), admin, "", paging)

@@ -24,6 +24,8 @@ const (
 	batchTimeout = 4 * time.Second
 	// A version check can lose for ever to writers who queue for the row. After so many attempts a batch queues too.
 	starvingAfter = 12
+	// After a duplicate key the next attempt looks the keys up. One that keeps coming is a damaged row.
+	maxDuplicates = 8
 )
 
 // A job is a command that waits for its batch.
@@ -41,7 +43,11 @@ func (s *Service) newGroupCommit() *batch.Batcher[*job] {
 			s.options.Metrics.BatchCommands.Observe(float64(len(jobs)))
 			return s.commitWithRetries(jobs)
 		},
-		Keys:  func(j *job) []string { return j.skus },
+		Keys: func(j *job) []string { return j.skus },
+		Urgent: func(j *job) bool { // payments and timeouts
+			c, closes := j.command.(*shop.CloseOrder)
+			return closes && (c.Closing.CancelReason == "" || c.Closing.CancelReason == shop.ByTimeout)
+		},
 		Probe: func(sku string) error { return s.commitWithRetries([]*job{newJob(shop.Touch(sku))}) },
 		Isolate: func(err error) bool {
 			if isOutage(err) {
@@ -56,10 +62,10 @@ func (s *Service) newGroupCommit() *batch.Batcher[*job] {
 
 // An attempt is one try at committing a batch.
 type attempt struct {
-	jobs         []*job
-	skus         []string // of all the jobs, sorted: locks that are always taken in one order cannot deadlock
-	strategy     stock.Strategy
-	metDuplicate bool // only then is it worth asking which tokens and references are taken
+	jobs       []*job
+	skus       []string // of all the jobs, sorted: locks that are always taken in one order cannot deadlock
+	strategy   stock.Strategy
+	duplicates int // only after one is it worth asking which tokens and references are taken
 }
 
 // load makes the unit of work: the guarded SKUs, and the other rows that the commands need.
@@ -69,7 +75,7 @@ func (a attempt) load(guard *stock.Guard) (*shop.UnitOfWork, error) {
 	for _, j := range a.jobs {
 		j.command.Reads(reads)
 	}
-	if a.metDuplicate {
+	if a.duplicates > 0 {
 		reads.IncludeNewKeys()
 	}
 	return work, store.Load(guard.DB, work, reads)
@@ -90,13 +96,15 @@ func (s *Service) commitWithRetries(jobs []*job) error {
 		}
 		err := s.commit(ctx, a)
 		reason, retry := retryReasonOf(err)
-		if !retry {
+		if reason == duplicate {
+			a.duplicates++
+		}
+		if !retry || a.duplicates == maxDuplicates {
 			return struct{}{}, backoff.Permanent(err)
 		}
 		if s.countRetry(reason); reason == blocked {
 			return struct{}{}, backoff.Permanent(batch.ErrBlocked) // the batcher splits the batch
 		}
-		a.metDuplicate = a.metDuplicate || reason == duplicate
 		return struct{}{}, fmt.Errorf("%w: still meeting a %s", batch.ErrBusy, reason)
 	}
 	jitter := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Microsecond, RandomizationFactor: 1, Multiplier: 1.3, MaxInterval: 5 * time.Millisecond}

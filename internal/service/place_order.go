@@ -76,7 +76,7 @@ func (s *Service) commitOrder(ctx context.Context, wanted shop.PlaceOrder) (shop
 			err = s.checkSKUsExist(ctx, command.SKUs())
 		}
 		if unknown, ok := errors.AsType[*shop.Refusal](err); ok { // refused before any lock is taken
-			err = s.groupCommit(&shop.RefuseToken{Buyer: wanted.Buyer, Submission: wanted.Submission, Refusal: unknown})
+			err = s.groupCommit(&shop.RefuseToken{Buyer: wanted.Buyer, Submission: wanted.Submission, IssuedAt: wanted.IssuedAt, Refusal: unknown})
 		} else if err == nil {
 			err = s.groupCommit(&command)
 		}

@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/millis"
 	"lockstock/internal/shop"
 	"lockstock/internal/store"
 	"lockstock/internal/token"
@@ -42,7 +43,8 @@ func (s *Service) replay(ctx context.Context, buyer string, sub shop.Submission,
 		return shop.Order{}, reason
 	}
 	// The token is gone and has no answer. A tombstone makes that final, unless a stalled attempt commits first.
-	err = s.groupCommit(&shop.RefuseToken{Buyer: buyer, Submission: sub, Refusal: shop.InvalidToken()})
+	issuedAt, _ := token.IssuedAt(sub.Token, buyer)
+	err = s.groupCommit(&shop.RefuseToken{Buyer: buyer, Submission: sub, IssuedAt: millis.Of(issuedAt), Refusal: shop.InvalidToken()})
 	if errors.Is(err, shop.ErrTokenAnswered) {
 		return s.replay(ctx, buyer, sub, err)
 	}

@@ -60,6 +60,7 @@ func (w *UnitOfWork) answerToken(buyer string, sub Submission, result error) {
 type RefuseToken struct {
 	Buyer      string
 	Submission Submission
+	IssuedAt   millis.Time // of the token
 	Refusal    *Refusal
 }
 
@@ -74,7 +75,12 @@ func (c *RefuseToken) Decide(w *UnitOfWork) error {
 	if w.AnsweredTokens[c.Submission.Token] {
 		return ErrTokenAnswered
 	}
-	w.answerToken(c.Buyer, c.Submission, c.Refusal)
+	if err := CheckClock(w.Now); err != nil { // the token may only look expired
+		return err
+	}
+	if c.IssuedAt.Sub(w.Now) <= AttemptLife { // one from the future is made up, and the purge would never reach its row
+		w.answerToken(c.Buyer, c.Submission, c.Refusal)
+	}
 	return c.Refusal
 }
 

@@ -11,6 +11,7 @@ import (
 	"lockstock/internal/metrics"
 	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/lock"
+	"lockstock/internal/platform/rediserr"
 	"lockstock/internal/store"
 )
 
@@ -58,7 +59,7 @@ func (s Locked) lock(ctx context.Context, skus []string) (*lock.Held, error) {
 	asked := time.Now()
 	held, err := s.Locker.LockWithin(ctx, lockWait, names...)
 	s.Metrics.LockWaitSeconds.Observe(time.Since(asked).Seconds())
-	if err != nil && !database.IsRejected(err) { // a lock row's error speaks for itself
+	if err != nil && !database.IsRejected(err) && !rediserr.IsFault(err) { // those errors speak for themselves
 		return nil, fmt.Errorf("%w: %w", ErrLockUnavailable, err)
 	}
 	return held, err

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -101,7 +100,10 @@ func RefusalPage(db *gorm.DB, buyer string, paging shop.Paging) (page shop.Page[
 	page.NextCursor = rows.NextCursor
 	for _, row := range rows.Items {
 		answer, damage := row.answer()
-		page.Items, err = append(page.Items, answer), cmp.Or(err, damage)
+		if damage != nil {
+			answer.Refusal = &shop.Refusal{Code: shop.Internal, Detail: "The stored refusal is damaged."}
+		}
+		page.Items = append(page.Items, answer)
 	}
 	return page, err
 }

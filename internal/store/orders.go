@@ -1,6 +1,9 @@
 package store
 
 import (
+	"cmp"
+	"fmt"
+
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"
@@ -25,7 +28,7 @@ func InsertOrders(tx *gorm.DB, placed []shop.Order) error {
 	return markHeld(err)
 }
 
-// Orders returns those of the orders that exist, by number.
+// Orders returns those of the orders that exist, by number. One that is not whole is an error, since money rests on it.
 func Orders(db *gorm.DB, numbers []string) (map[string]shop.Order, error) {
 	rows, err := findAll[shop.Order](db.Table("{orders}"), "order_no IN ?", numbers)
 	if err == nil {
@@ -34,6 +37,9 @@ func Orders(db *gorm.DB, numbers []string) (map[string]shop.Order, error) {
 	orders := make(map[string]shop.Order, len(rows))
 	for _, order := range rows {
 		orders[order.No] = order
+		if isClosed := order.PaidAt != 0 || order.CancelledAt != 0; int64(len(order.Items)) != order.LastLine+1 || isClosed != (order.Status != shop.Pending) {
+			err = cmp.Or(err, fmt.Errorf("order %s is damaged: rows of its items or its closing are missing", order.No))
+		}
 	}
 	return orders, err
 }

@@ -2,15 +2,21 @@ package token
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"lockstock/internal/platform/batch"
+	"lockstock/internal/platform/rediserr"
 )
 
 // timeout bounds the wait for a turn, and then the wait for Redis.
 const timeout = 2 * time.Second
+
+// ErrUnavailable means that Redis is out of reach or out of order, so that the same call can work later.
+var ErrUnavailable = errors.New("redis is unavailable")
 
 // A call is one run of a script.
 type call struct {
@@ -30,7 +36,7 @@ func newPipeline(client redis.UniversalClient) *batch.Batcher[*call] {
 			for _, c := range calls {
 				c.result = c.script.EvalSha(ctx, pipe, c.keys, c.args...)
 			}
-			if _, err := pipe.Exec(ctx); err != nil && !isAnswer(err) {
+			if _, err := pipe.Exec(ctx); err != nil && !rediserr.IsAnswer(err) {
 				return classify(err)
 			}
 		}
@@ -55,4 +61,11 @@ func (ts *Tokens) run(c *call) (string, error) {
 		return "", classify(err)
 	}
 	return answer, nil
+}
+
+func classify(err error) error {
+	if rediserr.IsFault(err) {
+		return fmt.Errorf("redis: %w", err)
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }

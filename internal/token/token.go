@@ -33,7 +33,7 @@ var (
 	ErrGone    = errors.New("the token is spent, expired or lost")
 )
 
-// Each script names its keys as KEYS[n], which managed clusters insist on, so each call is for one token.
+// Each script names its keys as KEYS[n], which managed clusters demand, so each call is for one token.
 var (
 	//go:embed issue.lua
 	issueLua string
@@ -85,7 +85,7 @@ func (ts *Tokens) Issue(buyer string) (*Token, error) {
 // Spend takes the token. Of all who try, one succeeds.
 func (ts *Tokens) Spend(buyer, id string) (*Token, error) {
 	issuedAt, genuine := IssuedAt(id, buyer)
-	if !genuine || time.Until(issuedAt) > shop.AttemptLife {
+	if !genuine {
 		return nil, ErrForeign
 	}
 	t := &Token{ID: id, IssuedAt: issuedAt, buyer: buyer}

@@ -124,7 +124,6 @@ func TestAnExpiredTokenIsGoneThoughRedisStillHasIt(t *testing.T) {
 		old := &Token{ID: mint("alice", issuedAt), IssuedAt: issuedAt, buyer: "alice"}
 		testenv.Must(t, ts.PutBack(old))
 		wantSpend(t, ts, "alice", old.ID, ErrGone)
-		wantSpend(t, ts, "alice", mint("alice", time.Now().Add(24*time.Hour)), ErrForeign)
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"lockstock/internal/app"
 	"lockstock/internal/config"
 	"lockstock/internal/platform/database"
+	"lockstock/internal/platform/lock/redislock"
 	"lockstock/internal/shop"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
@@ -197,4 +198,42 @@ func TestAFullSubscriberDelaysNoOtherAndLosesNothing(t *testing.T) {
 		}
 	}
 	testenv.Eventually(t, "the full subscriber catches up", func() bool { return len(full()) == events })
+}
+
+func TestADamagedOrderGetsNoAnswerAboutMoneyAndStopsNoOther(t *testing.T) {
+	t.Parallel()
+	apptest.OnEachEngine(t, func(t *testing.T, settings config.Settings) {
+		settings.SweepInterval = 0
+		s := open(t, settings)
+		s.Stock("mug", 9)
+		place := func() shop.Order { return s.alice.Checkout(apptest.Units(1, "mug")).Order() }
+		noItems, noClosing, reopened, healthy := place(), place(), place(), place()
+		s.Pay(noClosing, "charge").Want("200")
+		s.alice.Do("POST", "/v1/orders/"+reopened.No+"/cancel", "").Want("200")
+		s.Exec("DELETE FROM {order_items} WHERE order_no = ?", noItems.No)
+		s.Exec("DELETE FROM {closings} WHERE order_no = ?", noClosing.No)
+		s.Exec("UPDATE {orders} SET status = 'pending' WHERE order_no = ?", reopened.No)
+		s.Pay(noItems, "first").Want("internal")
+		s.Pay(noClosing, "charge").Want("internal")
+		s.Pay(reopened, "second").Want("internal")
+
+		s.Exec("UPDATE {orders} SET expires_at_ms = created_at_ms")
+		if err := s.App.Service.Sweep(t.Context()); !strings.Contains(fmt.Sprint(err), noItems.No) || !strings.Contains(fmt.Sprint(err), reopened.No) {
+			t.Errorf("the sweep's error is %v", err)
+		}
+		s.awaitCancel(t, healthy.No)
+	})
+}
+
+func TestADamagedKeyInRedisIsInternal(t *testing.T) {
+	t.Parallel()
+	settings := apptest.Servers(t)
+	settings.Strategy = "redis"
+	s := open(t, settings)
+	s.Stock("mug", 1)
+	for _, key := range []string{redislock.Key(s.shop.Options.Namespace, "sku:mug"), s.shop.Options.Namespace + ":{tokens}:held-by:bob"} {
+		testenv.Must(t, s.App.Redis.RPush(t.Context(), key, "a list").Err())
+	}
+	s.alice.Checkout(apptest.Units(1, "mug")).Want("internal")
+	s.Buyer("bob").Do("POST", "/v1/order-tokens", "").Want("internal")
 }

@@ -1,7 +1,8 @@
 // Package batch collects the jobs that are waiting and runs them together.
 //
 // A lone job runs at once, with no timer to wait for: batches grow while earlier ones run.
-// Jobs name keys. Two batches that run at the same time share no key, and jobs on one key keep their order.
+// Jobs name keys. Two batches that run at the same time share no key, and jobs on one key keep their order,
+// except that an urgent job overtakes large ones.
 //
 // Waiting is bounded in room and in time. A job that gets [ErrBusy] has had no effect.
 package batch
@@ -30,6 +31,8 @@ type Options[J any] struct {
 	Isolate func(error) bool
 	// Keys names what a job needs to itself. It can be nil.
 	Keys func(J) []string
+	// Urgent reports whether a job must not wait behind large ones. It can be nil.
+	Urgent func(J) bool
 	// Probe tries one key of a blocked batch by itself. It waits a while before it returns ErrBlocked.
 	Probe func(key string) error
 
@@ -65,6 +68,7 @@ type Batcher[J any] struct {
 type ticket[J any] struct {
 	job      J
 	keys     []string
+	urgent   bool
 	deadline time.Time
 	err      error
 	done     *sync.WaitGroup
@@ -102,7 +106,7 @@ func (b *Batcher[J]) await(jobs []J) []ticket[J] {
 	deadline := time.Now().Add(b.options.Timeout)
 	tickets := make([]ticket[J], len(jobs))
 	for i, job := range jobs {
-		tickets[i] = ticket[J]{job: job, deadline: deadline, done: &done}
+		tickets[i] = ticket[J]{job: job, urgent: b.options.Urgent != nil && b.options.Urgent(job), deadline: deadline, done: &done}
 		if b.options.Keys != nil {
 			tickets[i].keys = b.options.Keys(job)
 		}
@@ -121,12 +125,23 @@ func (b *Batcher[J]) admit(tickets []ticket[J]) {
 			tickets[i].turnAway()
 			continue
 		}
-		b.waiting = append(b.waiting, &tickets[i])
+		b.enqueue(&tickets[i])
 		if b.stateOf(tickets[i].keys) == free { // a job at a hot key is left to the worker that has the key
 			b.startWorker()
 		}
 	}
 	b.watchDeadlines()
+}
+
+func (b *Batcher[J]) enqueue(t *ticket[J]) {
+	const manyKeys = 16
+	at := len(b.waiting)
+	if t.urgent {
+		if large := slices.IndexFunc(b.waiting, func(w *ticket[J]) bool { return len(w.keys) > manyKeys && !w.urgent }); large >= 0 {
+			at = large
+		}
+	}
+	b.waiting = slices.Insert(b.waiting, at, t)
 }
 
 // watchDeadlines keeps one timer for the whole queue, for as long as anything waits.

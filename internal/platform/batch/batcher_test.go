@@ -104,6 +104,10 @@ func TestBatches(t *testing.T) {
 		"keys are bounded, but a large job still runs": {
 			func(o *Options[string]) { o.Workers, o.MaxKeys = 1, 2 }, []string{"x", "a", "b", "c", "def", "fd"}, [][]string{{"x"}, {"a", "b"}, {"c"}, {"def", "fd"}},
 		},
+		"an urgent job overtakes large ones, and no others": {
+			func(o *Options[string]) { o.MaxJobs, o.Urgent = 1, func(job string) bool { return job == "a:urgent" } },
+			[]string{"a:1", "a:2", "abcdefghijklmnopq", "a:urgent"}, [][]string{{"a:1"}, {"a:2"}, {"a:urgent"}, {"abcdefghijklmnopq"}},
+		},
 		"load is bounded": {
 			func(o *Options[string]) { o.MaxLoad = 4 }, []string{"a", "ab:1", "ab:2", "ab:3"}, [][]string{{"a"}, {"ab:1", "ab:2"}, {"ab:3"}},
 		},

@@ -111,6 +111,28 @@ func (t *Ticket) Leave() {
 	}
 }
 
+// WaitForClient runs a read or write that can last for as long as the client likes. That time is not the server's,
+// so meanwhile the request competes with nobody. It still counts against its caller's bound, since it holds memory.
+func (t *Ticket) WaitForClient(wait func()) {
+	if t.gate == nil || t.counted == 0 {
+		wait()
+		return
+	}
+	weight := t.counted
+	t.recount(0, +weight)
+	defer t.recount(weight, -weight)
+	wait()
+}
+
+func (t *Ticket) recount(weight, paused int) {
+	t.gate.mu.Lock()
+	defer t.gate.mu.Unlock()
+	t.gate.shares.advance()
+	t.gate.shares.count(t, weight)
+	t.account.paused += paused
+	t.since = t.gate.shares.now
+}
+
 type ticketKey struct{}
 
 // NewContext lets the code that serves a request call [Weigh].

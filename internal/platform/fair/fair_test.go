@@ -160,3 +160,25 @@ func TestAWaitEndsWithItsContextOrAsBusy(t *testing.T) {
 		}
 	})
 }
+
+func TestAClientThatStallsTakesNothingFromAnyone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServer()
+		for i := range 6 {
+			s.callers.Go(func() {
+				ticket := fair.Ticket{Caller: fmt.Sprint("stalled-", i), Class: fair.OwnBulk, Weight: fair.MaxWeight}
+				if err := s.gate.Enter(t.Context(), &ticket); err != nil {
+					t.Error(err)
+				}
+				ticket.WaitForClient(func() { time.Sleep(run) })
+				ticket.Leave()
+			})
+		}
+		storefront := s.send(64, &load{ticket: fair.Ticket{Caller: "storefront"}, takes: time.Millisecond})
+		admin := s.send(1, &load{ticket: fair.Ticket{Caller: "admin", Class: fair.OnlyBulk}, takes: time.Millisecond, pause: time.Second})
+		s.callers.Wait()
+		if storefront.share() < 0.99 || admin.served.Load() < 18 {
+			t.Errorf("the storefront got %.3f of the time, and the admin was served %d times", storefront.share(), admin.served.Load())
+		}
+	})
+}

@@ -53,6 +53,7 @@ type meter struct {
 
 type account struct {
 	weight  int // in service
+	paused  int // the weight that waits for the client
 	debt    float64
 	meter   meter // when the debt was last brought up to date
 	usual   int   // what the caller's latest requests turned out to weigh
@@ -119,7 +120,7 @@ func (s *shares) settle(a *account) {
 // isClosed reports whether there is nothing to remember about a caller.
 func (s *shares) isClosed(a *account) bool {
 	s.settle(a)
-	return a.weight == 0 && a.debt == 0 && !a.isHeld()
+	return a.weight+a.paused == 0 && a.debt == 0 && !a.isHeld()
 }
 
 func (s *shares) allows(t *Ticket) bool {
@@ -128,7 +129,7 @@ func (s *shares) allows(t *Ticket) bool {
 		most = maxWeightCompeting
 	}
 	s.settle(t.account)
-	own := t.Class == OnlyBulk || t.account.debt <= toleratedDebt && t.account.weight < most
+	own := t.Class == OnlyBulk || t.account.debt <= toleratedDebt && t.account.weight+t.account.paused < most
 	if s.weight == s.bulkWeight {
 		most = maxWeightAlone
 	}
