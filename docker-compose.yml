@@ -55,7 +55,7 @@ services:
     <<: *instance
     ports: ["127.0.0.1:${APP2_PORT:-8081}:8080"]
 
-  # The lessons and the race, on the real servers. Its pages hand out bearers, so it never gets the instances' secret.
+  # The lessons and the race, on the real servers. Its pages hand out JWTs, so it never gets the instances' secret.
   lab:
     <<: *lockstock
     profiles: [lab]

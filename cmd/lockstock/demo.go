@@ -49,7 +49,7 @@ func runDemo(cmd *cobra.Command, flags demoFlags) error {
 		return err
 	}
 	if host, _, _ := net.SplitHostPort(settings.Listen); !flags.inContainer && !web.IsLoopback(host) {
-		return usagef("the demo hands out bearers, so it listens on loopback only: use --listen 127.0.0.1:PORT, not %s", settings.Listen)
+		return usagef("the demo hands out JWTs, so it listens on loopback only: use --listen 127.0.0.1:PORT, not %s", settings.Listen)
 	}
 	options, stop, err := demo.Start(settings, flags.dir)
 	if err != nil {

@@ -15,7 +15,7 @@ func jwtCommand() *cobra.Command {
 	var ttl time.Duration
 	cmd := &cobra.Command{
 		Use:     "jwt --user NAME",
-		Short:   "Print a bearer token",
+		Short:   "Print a JWT",
 		Example: "  lockstock jwt --user alice\n  lockstock jwt --user ops --role admin --ttl 1h --data lockstock-data",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -37,14 +37,14 @@ func jwtCommand() *cobra.Command {
 	addTargetFlags(cmd)
 	cmd.Flags().StringVar(&user, "user", "", "the `NAME` of the buyer or operator")
 	cmd.Flags().StringVar(&role, "role", "", "payments or admin; leave it out for a buyer")
-	cmd.Flags().DurationVar(&ttl, "ttl", 24*time.Hour, "how long the bearer is good for")
+	cmd.Flags().DurationVar(&ttl, "ttl", 24*time.Hour, "how long the JWT is good for")
 	return cmd
 }
 
 func secretCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "secret",
-		Short:   "Print the secret that signs bearers",
+		Short:   "Print the secret that signs JWTs",
 		Example: "  docker compose exec -T app1 lockstock secret",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -14,7 +14,7 @@ func (a *API) authenticate(c *gin.Context) error {
 	if !strings.EqualFold(scheme, "Bearer") || credentials == "" {
 		return &shop.Refusal{Code: Unauthenticated, Field: "Authorization", Detail: "Send the header Authorization: Bearer, with a JWT. `lockstock jwt` makes one."}
 	}
-	caller, err := a.options.Bearers.Verify(strings.TrimSpace(credentials))
+	caller, err := a.options.JWTs.Verify(strings.TrimSpace(credentials))
 	if err != nil {
 		return &shop.Refusal{Code: Unauthenticated, Field: "Authorization", Detail: "Get a new JWT. This one is refused: " + err.Error() + "."}
 	}

@@ -25,7 +25,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // Options are what the API is made of.
 type Options struct {
 	Service     *service.Service
-	Bearers     *auth.Verifier
+	JWTs        *auth.Verifier
 	Metrics     *metrics.Metrics
 	Log         *slog.Logger
 	Readiness   func(context.Context) Readiness

@@ -11,7 +11,7 @@ import (
 )
 
 // allowOrigins lets the pages of these origins call /v1. Any other origin is answered as if none were listed:
-// its browser finds no permission, and sends no bearer.
+// its browser finds no permission, and sends no JWT.
 func allowOrigins(origins []string) gin.HandlerFunc {
 	listed := func(origin string) bool {
 		return slices.ContainsFunc(origins, func(allowed string) bool { return strings.EqualFold(allowed, origin) })

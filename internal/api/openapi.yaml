@@ -23,7 +23,7 @@ tags:
   - {name: Orders, description: "Take a token, submit it, then pay or cancel."}
   - {name: Catalogue, description: SKUs and their stock.}
   - {name: Cart, description: A cart holds no stock.}
-  - {name: Service, description: These need no bearer.}
+  - {name: Service, description: These need no JWT.}
 
 paths:
   /v1/order-tokens:
@@ -859,14 +859,14 @@ components:
           examples:
             invalid: {$ref: "#/components/examples/invalid"}
     Unauthenticated:
-      description: The bearer is missing, forged or expired.
+      description: The JWT is missing, forged or expired.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Refusal"}
           examples:
             unauthenticated: {$ref: "#/components/examples/unauthenticated"}
     Forbidden:
-      description: The bearer's role may not do this.
+      description: The JWT's role may not do this.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Refusal"}
@@ -929,9 +929,9 @@ components:
     invalid:
       value: {title: Bad Request, status: 400, code: invalid, detail: "items[0].quantity must be a whole number from 1 to 1000000.", field: "items[0].quantity", request_id: 2k9fz1q7x0m3c}
     unauthenticated:
-      value: {title: Unauthorized, status: 401, code: unauthenticated, detail: "Get a new bearer. This one is refused: it has expired.", field: Authorization, request_id: 2k9fz1q7x0m3c}
+      value: {title: Unauthorized, status: 401, code: unauthenticated, detail: "Get a new JWT. This one is refused: it has expired.", field: Authorization, request_id: 2k9fz1q7x0m3c}
     forbidden:
-      value: {title: Forbidden, status: 403, code: forbidden, detail: "This route needs a bearer with the role admin.", request_id: 2k9fz1q7x0m3c}
+      value: {title: Forbidden, status: 403, code: forbidden, detail: "This route needs a JWT with the role admin.", request_id: 2k9fz1q7x0m3c}
     not_found:
       value: {title: Not Found, status: 404, code: not_found, detail: "There is no such SKU. Check its spelling and case.", sku: Mug, request_id: 2k9fz1q7x0m3c}
     method_not_allowed:

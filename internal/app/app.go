@@ -38,7 +38,7 @@ type Options struct {
 	RedisHook   redis.Hook
 	// OwnStrategy, when set, is used instead of the strategy that the settings name.
 	OwnStrategy func(*database.Pools) stock.Strategy
-	// ExtraSecret is one more secret whose bearers are accepted.
+	// ExtraSecret is one more secret whose JWTs are accepted.
 	ExtraSecret string
 	Log         *slog.Logger // nil logs nothing
 }
@@ -108,7 +108,7 @@ func (a *App) wire(ctx context.Context) error {
 	})
 	a.dependencies = append(a.dependencies, dependency{name: a.Database.Name(), check: a.Service.CheckDatabase})
 	routes := api.New(api.Options{
-		Service: a.Service, Bearers: auth.NewVerifier(o.JWTAudience, []string{o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret}),
+		Service: a.Service, JWTs: auth.NewVerifier(o.JWTAudience, []string{o.JWTSecret, o.JWTSecretAlt, o.ExtraSecret}),
 		Metrics: a.Metrics, Log: a.log, Readiness: a.readiness, CORSOrigins: o.CORSOrigins,
 	})
 	a.Handler = routes

@@ -76,7 +76,7 @@ func TestTheAuditPassesWhileOrdersFlow(t *testing.T) {
 			apptest.Crowd(8, func(i int) (last apptest.Answer) {
 				buyer := one.Buyer(fmt.Sprint(i))
 				for range 15 {
-					last = buyer.Insist("POST", "/v1/orders/"+buyer.Checkout(apptest.Units(1, "a")).Want("201").Order().No+"/cancel", "").Want("200")
+					last = buyer.Retry("POST", "/v1/orders/"+buyer.Checkout(apptest.Units(1, "a")).Want("201").Order().No+"/cancel", "").Want("200")
 				}
 				return last
 			})

@@ -1,6 +1,6 @@
 // Package auth signs and checks the HS256 JWTs that say who is calling.
 //
-// A bearer is accepted only if it is signed with a known secret, has not expired, is not meant for
+// A JWT is accepted only if it is signed with a known secret, has not expired, is not meant for
 // another audience, and names a subject and no unknown role.
 package auth
 
@@ -16,7 +16,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// Sign returns a bearer for the caller that is good for ttl.
+// Sign returns a JWT for the caller that is good for ttl.
 func Sign(secret string, caller shop.Caller, ttl time.Duration) (string, error) {
 	if err := caller.Check(); err != nil {
 		return "", err
@@ -28,13 +28,13 @@ func Sign(secret string, caller shop.Caller, ttl time.Duration) (string, error) 
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, payload).SignedString([]byte(secret))
 }
 
-// A buyer sends the same bearer again and again, so the good ones are remembered, within these bounds.
+// A buyer sends the same JWT again and again, so the good ones are remembered, within these bounds.
 const (
 	rememberedBearers  = 10_000
 	maxRememberedBytes = 1024
 )
 
-// Verifier checks bearers.
+// Verifier checks JWTs.
 type Verifier struct {
 	parser   *jwt.Parser
 	audience string
@@ -47,8 +47,8 @@ type pass struct {
 	expires time.Time
 }
 
-// NewVerifier accepts bearers signed with any of the secrets. An empty secret signs nothing.
-// A bearer that has an aud must name the audience.
+// NewVerifier accepts JWTs signed with any of the secrets. An empty secret signs nothing.
+// A JWT that has an aud must name the audience.
 func NewVerifier(audience string, secrets []string) *Verifier {
 	// The library's own check of the claims has one leeway for nbf and exp, and takes an empty aud for none.
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithoutClaimsValidation())
@@ -62,7 +62,7 @@ func NewVerifier(audience string, secrets []string) *Verifier {
 	return v
 }
 
-// Verify returns who the bearer speaks for. Its error is fit to show to the caller.
+// Verify returns who the JWT speaks for. Its error is fit to show to the caller.
 func (v *Verifier) Verify(bearer string) (shop.Caller, error) {
 	if known, ok := v.verified.Get(bearer); ok && time.Now().Before(known.expires) {
 		return known.caller, nil

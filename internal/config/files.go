@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// Secret returns the secret that signs bearers: the setting, or else what its file holds.
+// Secret returns the secret that signs JWTs: the setting, or else what its file holds.
 func (s Settings) Secret() (string, error) {
 	if s.JWTSecret != "" {
 		return s.JWTSecret, nil

@@ -66,7 +66,7 @@ func TestACartStopsAt200LinesUnderARush(t *testing.T) {
 	instances := []*apptest.Instance{s.Start(), s.Start()}
 	apptest.Crowd(220, func(i int) apptest.Answer {
 		instances[0].Stock(fmt.Sprint(i), 1)
-		return instances[i%2].Buyer("alice").Insist("PUT", fmt.Sprint("/v1/cart/items/", i), `{"quantity":1}`)
+		return instances[i%2].Buyer("alice").Retry("PUT", fmt.Sprint("/v1/cart/items/", i), `{"quantity":1}`)
 	}).Want(t, tally{"200": 200, "invalid": 20})
 	if order := instances[0].Buyer("alice").Checkout().Want("201").Order(); len(order.Items) != 200 {
 		t.Errorf("the order has %d lines", len(order.Items))

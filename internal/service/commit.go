@@ -36,7 +36,8 @@ func (s *Service) commit(ctx context.Context, a attempt) (err error) {
 	}
 	defer func() { err = guard.Release(err) }() // a lock is given up only after COMMIT
 
-	// Step 3: deduct it. First each command does so in memory (shop/place.go), and then one UPDATE for all of them.
+	// Step 3: deduct it. Each command checks the rules and deducts in memory (shop/place.go).
+	// Then one UPDATE writes the result of them all.
 	work, err := a.load(guard)
 	if err != nil {
 		return err
@@ -51,7 +52,8 @@ func (s *Service) commit(ctx context.Context, a attempt) (err error) {
 		return err
 	}
 
-	// Step 4: store the order and its items. The answer's key lets a token end only once: as this order, or refused.
+	// Step 4: store the order and its items. First comes a row that says how each token ended, as an order or
+	// refused. The token is its primary key, so a token can end only once.
 	if err := store.InsertAnswers(guard.DB, work.Answers); err != nil {
 		return err
 	}

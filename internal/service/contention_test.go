@@ -67,7 +67,7 @@ func TestAnOrderIsReplayedWhileRedisIsDown(t *testing.T) {
 	alice.Do("POST", "/v1/orders", placed).Want("200")
 	alice.Do("POST", "/v1/orders", unsent).Want("unavailable")
 	redis.Up()
-	alice.Insist("POST", "/v1/orders", unsent).Want("201")
+	alice.Retry("POST", "/v1/orders", unsent).Want("201")
 }
 
 // outrunPool lets a test act before each transaction.

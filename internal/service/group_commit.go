@@ -32,7 +32,7 @@ const (
 type job struct {
 	command shop.Command
 	skus    []string
-	refusal error // stands only if the batch commits
+	refusal error // holds only if the batch commits
 }
 
 func newJob(command shop.Command) *job { return &job{command: command, skus: command.SKUs()} }
@@ -110,7 +110,7 @@ func (s *Service) commitWithRetries(jobs []*job) error {
 	jitter := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Microsecond, RandomizationFactor: 1, Multiplier: 1.3, MaxInterval: 5 * time.Millisecond}
 	_, err := backoff.Retry(ctx, try, backoff.WithBackOff(jitter), backoff.WithMaxElapsedTime(retryFor))
 	if database.IsOutage(err) {
-		s.rehearsedAt.Store(0)
+		s.rehearsedAt.Store(0) // so that the next readiness check tries a write
 	}
 	return err
 }

@@ -89,7 +89,7 @@ func (s *Service) commitOrder(ctx context.Context, wanted shop.PlaceOrder) (shop
 
 // afterNoAnswer ends an attempt that stored no answer, or does not know whether it did.
 func (s *Service) afterNoAnswer(ctx context.Context, buyer string, sub shop.Submission, spent *token.Token, cause error) (shop.Order, error) {
-	// An earlier attempt's answer stands. It also outranks "invalid", since an order from the cart empties the cart.
+	// An earlier attempt's answer comes first, even before "invalid": an order from the cart leaves the cart empty.
 	if errors.Is(cause, shop.ErrTokenAnswered) || RefusalOf(cause).Code == shop.Invalid {
 		order, err := s.replay(ctx, buyer, sub, cause)
 		if err == nil || shop.IsFinal(err) {

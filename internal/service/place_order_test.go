@@ -43,7 +43,7 @@ func TestOneTokenMakesOneOrderAndItsReplayOutlivesRedis(t *testing.T) {
 		one.Stock("b", 10)
 		token := alice.Token()
 		body := apptest.Submission(token, units(2, "a"), units(1, "b"))
-		answers := apptest.Crowd(50, func(i int) apptest.Answer { return instances[i%2].Buyer("alice").Insist("POST", "/v1/orders", body) }).
+		answers := apptest.Crowd(50, func(i int) apptest.Answer { return instances[i%2].Buyer("alice").Retry("POST", "/v1/orders", body) }).
 			Want(t, tally{"201": 1, "200": 49})
 
 		forgetTokens(t, s, one)

@@ -71,7 +71,7 @@ func (p *PlaceOrder) reserve(w *UnitOfWork) error {
 	if err := p.checkStillWanted(w); err != nil {
 		return err
 	}
-	order, err := p.price(w)
+	order, err := p.newOrder(w)
 	if err != nil {
 		return err
 	}
@@ -116,8 +116,8 @@ func (p *PlaceOrder) checkStillWanted(w *UnitOfWork) error {
 	return nil
 }
 
-// price writes the order out at the SKUs' terms.
-func (p *PlaceOrder) price(w *UnitOfWork) (Order, error) {
+// newOrder writes the order out at the SKUs' terms.
+func (p *PlaceOrder) newOrder(w *UnitOfWork) (Order, error) {
 	order := Order{
 		No: p.Submission.Token, Buyer: p.Buyer, Status: Pending, Items: make([]Item, len(p.Lines)),
 		Receiver: p.Submission.Receiver, RequestHash: p.Submission.Hash(), CreatedAt: w.Now, LastLine: int64(len(p.Lines) - 1),
@@ -150,7 +150,7 @@ func (p *PlaceOrder) checkGoods(w *UnitOfWork, order Order) error {
 		case item.PerBuyer != nil && w.Allowances[allowanceOf(item, p.Buyer)]+item.Quantity > *item.PerBuyer:
 			return &Refusal{Code: LimitExceeded, SKU: sku.ID, Detail: fmt.Sprintf("The limit is %d a buyer, pending orders included. Order fewer, with a new token.", *item.PerBuyer)}
 		case item.Quantity > sku.Available:
-			sku.exact = true // this stands only if nobody has restocked meanwhile
+			sku.exact = true // this holds only if nobody has restocked meanwhile
 			return &Refusal{Code: SoldOut, SKU: sku.ID, Detail: "Too few units are left. Order fewer or later, with a new token."}
 		}
 	}

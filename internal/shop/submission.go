@@ -96,7 +96,7 @@ func (l Line) check(path string) error {
 }
 
 // Hash is the same for two checked submissions that ask for the same thing, in whatever order.
-// It is stored with the order, so how it is computed must never change.
+// It is stored with the order, so it must never change for a request that was possible before: add a new field only when it is set.
 func (sub Submission) Hash() int64 {
 	text := make([]byte, 0, 256)
 	add := func(word string, number int64) {

@@ -28,7 +28,7 @@ func unitsTaken(m shop.Move) int64    { return -m.Available }
 func unitsReleased(m shop.Move) int64 { return -m.Reserved }
 func termsRead(m shop.Move) int64     { return m.Read.TermsVersion }
 
-// versionIfExact is -1 for a move that any version will do for.
+// versionIfExact is -1 for a move that accepts any version.
 func versionIfExact(m shop.Move) int64 {
 	if m.Exact {
 		return m.Read.Version

@@ -140,7 +140,7 @@ func orderIsClosedOnce(t *testing.T, p pair) {
 		if i%notices < notices/2 {
 			return p[i%2].Pay(order, "for-"+order.No)
 		}
-		return p[i%2].Buyer(order.Buyer).Insist("POST", "/v1/orders/"+order.No+"/cancel", "")
+		return p[i%2].Buyer(order.Buyer).Retry("POST", "/v1/orders/"+order.No+"/cancel", "")
 	})
 	var paid int64
 	for i := range orders {
@@ -159,11 +159,11 @@ func orderIsClosedOnce(t *testing.T, p pair) {
 
 func adjustmentIsAppliedOnce(t *testing.T, p pair) {
 	apptest.Crowd(10, func(i int) apptest.Answer {
-		return p[i%2].Admin().Insist("PUT", "/v1/skus/new", `{"name":"New","price":1}`)
+		return p[i%2].Admin().Retry("PUT", "/v1/skus/new", `{"name":"New","price":1}`)
 	}).
 		Want(t, tally{"201": 1, "200": 9})
 	adjust := func(i int, id string, delta int) apptest.Answer {
-		return p[i%2].Admin().Insist("POST", "/v1/skus/new/adjustments", fmt.Sprintf(`{"id":%q,"delta":%d}`, id, delta))
+		return p[i%2].Admin().Retry("POST", "/v1/skus/new/adjustments", fmt.Sprintf(`{"id":%q,"delta":%d}`, id, delta))
 	}
 	apptest.Crowd(10, func(i int) apptest.Answer { return adjust(i, "delivery", 7) }).Want(t, tally{"201": 1, "200": 9})
 	apptest.Crowd(10, func(i int) apptest.Answer { return adjust(i, fmt.Sprint(i), -2) }).Want(t, tally{"201": 3, "sold_out": 7})
@@ -174,7 +174,7 @@ func twoTabsOrderEachLineOnce(t *testing.T, p pair) {
 	const buyers = 10
 	p[0].Stock("carted", 100)
 	for i := range buyers {
-		p.buyer(i).Insist("PUT", "/v1/cart/items/carted", `{"quantity":2}`).Want("200")
+		p.buyer(i).Retry("PUT", "/v1/cart/items/carted", `{"quantity":2}`).Want("200")
 	}
 	apptest.Crowd(2*buyers, func(i int) apptest.Answer { return p[i%2].Buyer(fmt.Sprint("buyer-", i/2)).Checkout() }).
 		Want(t, tally{"201": buyers, "invalid": buyers})
@@ -189,9 +189,9 @@ func everyWriterGetsThrough(t *testing.T, p pair) {
 		case i < 40:
 			return p[(i+1)%2].Pay(p.buyer(i).Checkout(units(1, "busy")).Want("201").Order(), testenv.Name())
 		case i < 50:
-			return p[i%2].Admin().Insist("PATCH", "/v1/skus/busy", fmt.Sprintf(`{"price":%d}`, i))
+			return p[i%2].Admin().Retry("PATCH", "/v1/skus/busy", fmt.Sprintf(`{"price":%d}`, i))
 		}
-		return p[i%2].Admin().Insist("POST", "/v1/skus/busy/adjustments", fmt.Sprintf(`{"id":"%d","delta":1}`, i))
+		return p[i%2].Admin().Retry("POST", "/v1/skus/busy/adjustments", fmt.Sprintf(`{"id":"%d","delta":1}`, i))
 	}).Want(t, tally{"200": 50, "201": 10})
 	p[0].WantStock("busy", 10, 0, 40)
 }

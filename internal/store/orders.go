@@ -11,8 +11,8 @@ import (
 	"lockstock/internal/shop"
 )
 
-// InsertOrders stores new orders and their items. The rows are spelt out, because every order pays for them
-// and GORM's reflection was a good part of the price.
+// InsertOrders stores new orders and their items. It lists the values by hand, because GORM's reflection
+// takes a large part of an order's time.
 func InsertOrders(tx *gorm.DB, placed []shop.Order) error {
 	var orders, items database.Rows
 	for _, o := range placed {

@@ -125,11 +125,11 @@ func TestOnlyAGoodBearerIsTaken(t *testing.T) {
 	}
 
 	var brief string
-	testenv.Eventually(t, "a bearer is used before it expires", func() bool {
+	testenv.Eventually(t, "a JWT is used before it expires", func() bool {
 		brief = "Bearer " + sign(t, jwt.SigningMethodHS256, []byte(s.Secret), jwt.MapClaims{"exp": time.Now().Unix() + 1})
 		return with(brief).Status == 200
 	})
-	testenv.Eventually(t, "a bearer that was remembered as good expires", func() bool { return strings.Contains(with(brief).Detail, "expired") })
+	testenv.Eventually(t, "a JWT that was remembered as good expires", func() bool { return strings.Contains(with(brief).Detail, "expired") })
 }
 
 func TestTheSecretRotatesWithNoOutage(t *testing.T) {

@@ -18,12 +18,12 @@ func fuzzShop(f *testing.F) func(t *testing.T, role shop.Role, method, path, que
 	instance := apptest.NewShop(f, apptest.Embedded(f)).Start()
 	instance.Stock("mug", 100)
 	placed := instance.Buyer("alice").Checkout(apptest.Units(1, "mug")).Want("201").Order()
-	bearers := map[shop.Role]string{shop.Buyer: instance.Buyer("alice").Bearer, shop.Admin: instance.Admin().Bearer}
+	JWTs := map[shop.Role]string{shop.Buyer: instance.Buyer("alice").Bearer, shop.Admin: instance.Admin().Bearer}
 	return func(t *testing.T, role shop.Role, method, path, query, body string) int {
 		fill := strings.NewReplacer("ORDER", placed.No).Replace
 		request, answer := httptest.NewRequest(method, fill(path), strings.NewReader(fill(body))), httptest.NewRecorder()
 		request.URL.RawQuery = query
-		request.Header.Set("Authorization", "Bearer "+bearers[role])
+		request.Header.Set("Authorization", "Bearer "+JWTs[role])
 		instance.App.Handler.ServeHTTP(answer, request)
 		if text := answer.Body.Bytes(); answer.Code >= 500 || !json.Valid(text) || !utf8.Valid(text) {
 			t.Errorf("%s %s gets %d %s", method, path, answer.Code, text)

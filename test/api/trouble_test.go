@@ -185,7 +185,7 @@ func TestAFullSubscriberDelaysNoOtherAndLosesNothing(t *testing.T) {
 	apptest.Crowd(32, func(i int) (last apptest.Answer) {
 		buyer := s.Buyer(fmt.Sprint(i))
 		for range events / 32 {
-			last = buyer.Insist("POST", "/v1/orders/"+buyer.Checkout(apptest.Units(1, "mug")).Order().No+"/cancel", "").Want("200")
+			last = buyer.Retry("POST", "/v1/orders/"+buyer.Checkout(apptest.Units(1, "mug")).Order().No+"/cancel", "").Want("200")
 		}
 		return last
 	})

@@ -164,7 +164,7 @@ func TestComposeLabKeepsASecretOfItsOwn(t *testing.T) {
 	stop(t, lab.Process)
 }
 
-// sign makes a bearer as docs/install.md tells a storefront to.
+// sign makes a JWT as docs/install.md tells a storefront to.
 func sign(t *testing.T, secret string) string {
 	t.Helper()
 	claims := jwt.MapClaims{"sub": "customer-42", "exp": time.Now().Add(15 * time.Minute).Unix()}

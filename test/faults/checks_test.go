@@ -54,12 +54,12 @@ func (r *round) mustSell(since time.Time, instances ...*instance) {
 	sold := make([]atomic.Bool, len(instances))
 	for next := time.Now(); ; {
 		left := 0
-		knock := time.Now().After(next)
+		tryNow := time.Now().After(next)
 		for i, in := range instances {
 			if sold[i].Load() {
 				continue
 			}
-			if left++; knock {
+			if left++; tryNow {
 				next = time.Now().Add(500 * time.Millisecond)
 				r.busy.Go(func() {
 					if r.newCustomer().buyAt(in) {
@@ -125,7 +125,7 @@ func settles(holds func() bool) bool {
 func (r *round) listOrders(filter url.Values) map[string]shop.Order {
 	orders, admin := map[string]shop.Order{}, r.instances[0].site().Admin()
 	for filter.Set("limit", "200"); ; {
-		page := apptest.Decode[shop.Page[shop.Order]](admin.Insist("GET", "/v1/orders?"+filter.Encode(), "").Want("200"))
+		page := apptest.Decode[shop.Page[shop.Order]](admin.Retry("GET", "/v1/orders?"+filter.Encode(), "").Want("200"))
 		for _, order := range page.Items {
 			orders[order.No] = order
 		}

@@ -104,7 +104,7 @@ func (c customer) visit() {
 		return
 	case kind == 1:
 		fromCart = true
-		c.insist(shop.Buyer, "PUT", "/v1/cart/items/"+lines[0].SKU, fmt.Sprintf(`{"quantity":%d}`, quantity), "200")
+		c.retry(shop.Buyer, "PUT", "/v1/cart/items/"+lines[0].SKU, fmt.Sprintf(`{"quantity":%d}`, quantity), "200")
 	case kind == 2:
 		c.name, lines = fmt.Sprint("fan-", c.dice.IntN(40)), []shop.Line{apptest.Units(1+quantity%perBuyer, limited)}
 	case kind < 7:
@@ -141,7 +141,7 @@ func (c customer) visit() {
 }
 
 func (c customer) takeToken(lines []shop.Line) string {
-	answer, ok := c.insist(shop.Buyer, "POST", "/v1/order-tokens", "", "201")
+	answer, ok := c.retry(shop.Buyer, "POST", "/v1/order-tokens", "", "201")
 	if !ok {
 		return ""
 	}
@@ -149,7 +149,7 @@ func (c customer) takeToken(lines []shop.Line) string {
 }
 
 func (c customer) submit(token, body string) (shop.Order, bool) {
-	answer, _ := c.insist(shop.Buyer, "POST", "/v1/orders", body, "201", "200", "sold_out", "limit_exceeded", "token_invalid")
+	answer, _ := c.retry(shop.Buyer, "POST", "/v1/orders", body, "201", "200", "sold_out", "limit_exceeded", "token_invalid")
 	return c.journal.noteSubmission(token, answer)
 }
 
@@ -157,30 +157,30 @@ func (c customer) submit(token, body string) (shop.Order, bool) {
 func (c customer) pay(order shop.Order, charge string) {
 	reference := charge + "-" + order.No
 	body := fmt.Sprintf(`{"reference":%q,"amount":%d}`, reference, order.Total)
-	if answer, ok := c.insist(shop.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled", "already_paid", "not_found"); ok {
+	if answer, ok := c.retry(shop.Payments, "POST", "/v1/orders/"+order.No+"/payment", body, "200", "order_cancelled", "already_paid", "not_found"); ok {
 		c.journal.noteClosing(order.No, reference, answer)
 	}
 }
 
 func (c customer) cancel(order shop.Order) {
-	if answer, ok := c.insist(shop.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid", "not_found"); ok {
+	if answer, ok := c.retry(shop.Buyer, "POST", "/v1/orders/"+order.No+"/cancel", "", "200", "already_paid", "not_found"); ok {
 		c.journal.noteClosing(order.No, "", answer)
 	}
 }
 
 func (c customer) restock(sku string, units int64) {
 	body := fmt.Sprintf(`{"id":"restock-%d","delta":%d}`, c.visits.Add(1), units)
-	if _, ok := c.insist(shop.Admin, "POST", apptest.SKUPath(sku)+"/adjustments", body, "201", "200"); ok {
+	if _, ok := c.retry(shop.Admin, "POST", apptest.SKUPath(sku)+"/adjustments", body, "201", "200"); ok {
 		c.journal.addStock(sku, units)
 	}
 }
 
-// insist follows the retry rule, at either instance, and with a patience that is often less than the shop's.
+// retry follows the retry rule, at either instance, and with a timeout that is often less than the shop's.
 // It reports whether the final answer was one of those allowed.
-func (c customer) insist(role shop.Role, method, path, body string, allowed ...string) (apptest.Answer, bool) {
+func (c customer) retry(role shop.Role, method, path, body string, allowed ...string) (apptest.Answer, bool) {
 	for deadline := time.Now().Add(giveUpAfter); c.ctx.Err() == nil; sleep(c.ctx, retryPause) {
-		patience := []time.Duration{500 * time.Millisecond, time.Second, 5 * time.Second}[c.dice.IntN(3)]
-		answer, final := try(c.ctx, c.instances[c.dice.IntN(2)].site().As(c.name, role), patience, method, path, body)
+		timeout := []time.Duration{500 * time.Millisecond, time.Second, 5 * time.Second}[c.dice.IntN(3)]
+		answer, final := try(c.ctx, c.instances[c.dice.IntN(2)].site().As(c.name, role), timeout, method, path, body)
 		switch {
 		case final && slices.Contains(allowed, answer.Outcome()):
 			return answer, true
@@ -195,8 +195,8 @@ func (c customer) insist(role shop.Role, method, path, body string, allowed ...s
 }
 
 // try sends a request once, and reports whether its answer is final.
-func try(ctx context.Context, client apptest.Client, patience time.Duration, method, path, body string) (answer apptest.Answer, final bool) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func try(ctx context.Context, client apptest.Client, timeout time.Duration, method, path, body string) (answer apptest.Answer, final bool) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	answer, err := client.Try(ctx, method, path, body)
 	return answer, err == nil && answer.Status != http.StatusServiceUnavailable && answer.Code != shop.TokenInUse

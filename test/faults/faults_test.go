@@ -198,8 +198,8 @@ func (r *round) strand(victim int, beforeSpending, forget func()) {
 	r.await("the token is spent", func() bool { return client.Exists(r.ctx, marker).Val() == 1 })
 	defer r.stop(victim)()
 	forget()
-	r.journal.noteSubmission(token, other.site().Buyer(c.name).Insist("POST", "/v1/orders", body))
-	other.site().Admin().Insist("POST", apptest.SKUPath(sku)+"/adjustments", `{"id":"delivery","delta":1}`)
+	r.journal.noteSubmission(token, other.site().Buyer(c.name).Retry("POST", "/v1/orders", body))
+	other.site().Admin().Retry("POST", apptest.SKUPath(sku)+"/adjustments", `{"id":"delivery","delta":1}`)
 	r.journal.addStock(sku, 1)
 }
 

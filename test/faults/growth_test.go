@@ -26,7 +26,7 @@ func TestOneBuyerCannotFillRedisAndEveryKeyExpires(t *testing.T) {
 
 	var issued atomic.Int64
 	each(1500, 32, func(i int) {
-		if answer := sites[i%2].Buyer("hoarder").Insist("POST", "/v1/order-tokens", ""); answer.Code != shop.TooManyTokens {
+		if answer := sites[i%2].Buyer("hoarder").Retry("POST", "/v1/order-tokens", ""); answer.Code != shop.TooManyTokens {
 			answer.Want("201")
 			issued.Add(1)
 		}
@@ -35,7 +35,7 @@ func TestOneBuyerCannotFillRedisAndEveryKeyExpires(t *testing.T) {
 		t.Errorf("the buyer holds %d tokens, want 1000", held)
 	}
 	sites[0].Buyer("other").Checkout(apptest.Units(1, bread)).Want("201")
-	hoarder.Insist("POST", "/v1/orders", apptest.Submission(first, apptest.Units(1, bread))).Want("201")
+	hoarder.Retry("POST", "/v1/orders", apptest.Submission(first, apptest.Units(1, bread))).Want("201")
 	hoarder.Token() // spending one made room
 
 	client := connectRedis(t)

@@ -104,7 +104,7 @@ func TestACrowdOnAStalledDatabaseIsTurnedAwayAndThenServed(t *testing.T) {
 	var placed atomic.Int64
 	each(crowd, 500, func(i int) {
 		defer buyers[i].HTTP.CloseIdleConnections()
-		answer := buyers[i].Insist("POST", "/v1/orders", bodies[i])
+		answer := buyers[i].Retry("POST", "/v1/orders", bodies[i])
 		if answer.Code == shop.TokenInvalid { // the attempt outlasted its right to put the token back
 			answer = buyers[i].Checkout(apptest.Units(1, bread))
 		}

@@ -29,7 +29,7 @@ func TestUnspentTokensLiveAsLongAsRedisKeepsItsData(t *testing.T) {
 	testenv.Must(t, connectRedis(t).Save(t.Context()).Err())
 	s.kill(t, "redis")
 	s.run(t, "up", "redis")
-	buyer.Insist("POST", "/v1/orders", body).Want("201")
+	buyer.Retry("POST", "/v1/orders", body).Want("201")
 }
 
 func TestTheScriptsNeedNoDangerousCommandAndAreTriedAtStart(t *testing.T) {

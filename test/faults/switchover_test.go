@@ -70,7 +70,7 @@ func (r *round) checkSequences(site apptest.Site, toCancel, toPay shop.Order, pl
 		}
 	}
 	cancel := func(order shop.Order) apptest.Answer {
-		return site.Buyer("quiet").Insist("POST", "/v1/orders/"+order.No+"/cancel", "")
+		return site.Buyer("quiet").Retry("POST", "/v1/orders/"+order.No+"/cancel", "")
 	}
 	pay := func(order shop.Order, charge string) apptest.Answer { return site.Pay(order, charge+"-"+order.No) }
 
@@ -80,7 +80,7 @@ func (r *round) checkSequences(site apptest.Site, toCancel, toPay shop.Order, pl
 	want("a payment", pay(toPay, "first"), "200", shop.Paid)
 	want("a second charge", pay(toPay, "second"), "already_paid", "")
 	want("cancelling a paid order", cancel(toPay), "already_paid", "")
-	want("reading a paid order", site.Admin().Insist("GET", "/v1/orders/"+toPay.No, ""), "200", shop.Paid)
+	want("reading a paid order", site.Admin().Retry("GET", "/v1/orders/"+toPay.No, ""), "200", shop.Paid)
 
 	want("paying a new order", pay(place(), "first"), "200", shop.Paid)
 }

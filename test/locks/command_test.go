@@ -189,7 +189,7 @@ func TestALockOnADemoHoldsUpItsSales(t *testing.T) {
 			order := apptest.Submission(buyer.Token(), apptest.Units(1, "a"))
 			buyer.Do("POST", "/v1/orders", order).Want("busy")
 			h.finish()
-			buyer.Insist("POST", "/v1/orders", order).Want("201")
+			buyer.Retry("POST", "/v1/orders", order).Want("201")
 		})
 	}
 }

@@ -70,7 +70,7 @@ func TestTheDemosOwnFirstOrderAndCtrlC(t *testing.T) {
 		t.Fatalf("%s gave %s, %v", paste, output, err)
 	}
 
-	// Bearers from the folder's secret and from the configured one are both good.
+	// JWTs from the folder's secret and from the configured one are both good.
 	for _, jwt := range []apptest.Result{
 		apptest.Run(t, nil, "jwt", "--user", "alice", "--data", dir),
 		apptest.Run(t, []string{"LOCKSTOCK_JWT_SECRET=" + configured}, "jwt", "--user", "alice"),

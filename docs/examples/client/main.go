@@ -34,7 +34,7 @@ func main() {
 }
 
 func buy(url, sku string) (orderNo string, err error) {
-	issued, err := insist(url+"/v1/order-tokens", nil)
+	issued, err := retry(url+"/v1/order-tokens", nil)
 	if err != nil {
 		return "", err
 	}
@@ -47,12 +47,12 @@ func buy(url, sku string) (orderNo string, err error) {
 	if err != nil {
 		return "", err
 	}
-	order, err := insist(url+"/v1/orders", body)
+	order, err := retry(url+"/v1/orders", body)
 	return order.OrderNo, err
 }
 
-// insist sends the same request until its answer is final.
-func insist(url string, body []byte) (answer, error) {
+// retry sends the same request until its answer is final.
+func retry(url string, body []byte) (answer, error) {
 	for range 60 {
 		status, a, err := post(url, body)
 		switch {

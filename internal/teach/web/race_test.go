@@ -61,7 +61,7 @@ func TestOneRaceAtATimeAndNoneOutlivesItsPageOrTheDemo(t *testing.T) {
 	leave := startRace(t, demo.Site)
 	visitor(demo.Site).Do("POST", "/demo/race", shortRace).Want("busy")
 	leave()
-	reportOf(t, visitor(demo.Site).Insist("POST", "/demo/race", shortRace))
+	reportOf(t, visitor(demo.Site).Retry("POST", "/demo/race", shortRace))
 	wantScratchShops(0)
 
 	defer startRace(t, demo.Site)()

@@ -167,7 +167,7 @@ func TestAnOrderDoesNotGoAheadOfAChangeThatFailed(t *testing.T) {
 
 func TestThePageSignsInAgainWhenItMust(t *testing.T) {
 	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
-		repair := s.inject("POST /demo/bearers", dropRequest)
+		repair := s.inject("POST /demo/JWTs", dropRequest)
 		b.reload()
 		b.see("#goods-status", "Not loaded")
 		repair()
@@ -175,7 +175,7 @@ func TestThePageSignsInAgainWhenItMust(t *testing.T) {
 
 		// The JWTs that the page holds stop working, as if they had expired.
 		var signedIn atomic.Bool
-		s.inject("POST /demo/bearers", func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+		s.inject("POST /demo/JWTs", func(w http.ResponseWriter, r *http.Request, site http.Handler) {
 			signedIn.Store(true)
 			site.ServeHTTP(w, r)
 		})

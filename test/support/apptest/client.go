@@ -38,7 +38,7 @@ type Client struct {
 	Bearer string
 }
 
-// As returns a caller with a good bearer.
+// As returns a caller with a good JWT.
 func (s Site) As(name string, role shop.Role) Client {
 	signed, err := auth.Sign(s.Secret, shop.Caller{Name: name, Role: role}, 3*time.Hour)
 	if err != nil {
@@ -126,8 +126,8 @@ func (c Client) Do(method, path, body string) Answer {
 	return answer
 }
 
-// Insist follows the retry rule: it sends the same request until the answer is final, for a minute at most.
-func (c Client) Insist(method, path, body string) Answer {
+// Retry follows the retry rule: it sends the same request until the answer is final, for a minute at most.
+func (c Client) Retry(method, path, body string) Answer {
 	c.tb.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		answer, err := c.Try(context.Background(), method, path, body)
@@ -144,7 +144,7 @@ func (c Client) Insist(method, path, body string) Answer {
 // Token takes an order token.
 func (c Client) Token() string {
 	c.tb.Helper()
-	return Decode[struct{ Token string }](c.Insist("POST", "/v1/order-tokens", "").Want("201")).Token
+	return Decode[struct{ Token string }](c.Retry("POST", "/v1/order-tokens", "").Want("201")).Token
 }
 
 // Submission is the body of an order with these lines, or from the cart if there are none.
@@ -161,16 +161,16 @@ func Units(quantity int64, sku string) shop.Line { return shop.Line{SKU: sku, Qu
 // Checkout takes a token and submits it, by the retry rule.
 func (c Client) Checkout(lines ...shop.Line) Answer {
 	c.tb.Helper()
-	return c.Insist("POST", "/v1/orders", Submission(c.Token(), lines...))
+	return c.Retry("POST", "/v1/orders", Submission(c.Token(), lines...))
 }
 
 // Stock makes a SKU with a price of 100 and so many units. More can be said in JSON members, such as `"on_sale":false`.
 func (s Site) Stock(sku string, units int64, more ...string) {
 	s.tb.Helper()
 	members := append([]string{`"name":"Goods"`, `"price":100`}, more...)
-	s.Admin().Insist("PUT", SKUPath(sku), "{"+strings.Join(members, ",")+"}").Want("201")
+	s.Admin().Retry("PUT", SKUPath(sku), "{"+strings.Join(members, ",")+"}").Want("201")
 	if units > 0 {
-		s.Admin().Insist("POST", SKUPath(sku)+"/adjustments", fmt.Sprintf(`{"id":%q,"delta":%d}`, testenv.Name(), units)).Want("201")
+		s.Admin().Retry("POST", SKUPath(sku)+"/adjustments", fmt.Sprintf(`{"id":%q,"delta":%d}`, testenv.Name(), units)).Want("201")
 	}
 }
 
@@ -185,7 +185,7 @@ func SKUPath(sku string) string { return "/v1/skus/" + url.PathEscape(sku) }
 // SKU reads a SKU.
 func (s Site) SKU(sku string) shop.SKU {
 	s.tb.Helper()
-	return Decode[shop.SKU](s.Admin().Insist("GET", SKUPath(sku), "").Want("200"))
+	return Decode[shop.SKU](s.Admin().Retry("GET", SKUPath(sku), "").Want("200"))
 }
 
 // WantStock fails the test unless a SKU has these counts.
@@ -199,11 +199,11 @@ func (s Site) WantStock(sku string, available, reserved, sold int64) {
 // Order reads any buyer's order.
 func (s Site) Order(no string) shop.Order {
 	s.tb.Helper()
-	return s.Admin().Insist("GET", "/v1/orders/"+no, "").Want("200").Order()
+	return s.Admin().Retry("GET", "/v1/orders/"+no, "").Want("200").Order()
 }
 
 // Pay sends a payment notice for the order's total.
 func (s Site) Pay(order shop.Order, reference string) Answer {
 	s.tb.Helper()
-	return s.As("psp", shop.Payments).Insist("POST", "/v1/orders/"+order.No+"/payment", fmt.Sprintf(`{"reference":%q,"amount":%d}`, reference, order.Total))
+	return s.As("psp", shop.Payments).Retry("POST", "/v1/orders/"+order.No+"/payment", fmt.Sprintf(`{"reference":%q,"amount":%d}`, reference, order.Total))
 }

@@ -26,8 +26,8 @@ const (
 	// LongTTL cannot run out while a check waits, and so hides no leftovers.
 	LongTTL = time.Minute
 
-	// patience ends a check that is stuck, and measures nothing.
-	patience = 30 * time.Second
+	// timeout ends a check that is stuck, and measures nothing.
+	timeout = 30 * time.Second
 )
 
 // A Target is a backend's server, as the checks need it.
@@ -83,7 +83,7 @@ func Run(t *testing.T, target Target) {
 
 // Verdict returns how target broke the promise, or nil.
 func (check Check) Verdict(tb testing.TB, target Target) error {
-	ctx, cancel := context.WithTimeout(tb.Context(), patience)
+	ctx, cancel := context.WithTimeout(tb.Context(), timeout)
 	r := &rig{tb: tb, Target: target, ctx: ctx, abort: cancel, name: testenv.Name()}
 	r.spawn(func() { check(r) })
 	r.actors.Wait()

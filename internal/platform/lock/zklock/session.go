@@ -104,7 +104,7 @@ func (s *session) closeWhenOver(closed context.Context, ttl time.Duration) {
 		s.giveUp(errUnanswered) // the next session looks the servers up anew
 	}
 
-	patience, cancel := context.WithTimeout(closed, ttl)
+	grace, cancel := context.WithTimeout(closed, ttl)
 	defer cancel()
 	unused := make(chan struct{})
 	go func() {
@@ -113,12 +113,12 @@ func (s *session) closeWhenOver(closed context.Context, ttl time.Duration) {
 	}()
 	select {
 	case <-unused:
-	case <-patience.Done():
+	case <-grace.Done():
 	}
-	for s.established.Load() && s.conn.State() != zk.StateHasSession && patience.Err() == nil {
+	for s.established.Load() && s.conn.State() != zk.StateHasSession && grace.Err() == nil {
 		select {
 		case <-s.online:
-		case <-patience.Done():
+		case <-grace.Done():
 		}
 	}
 }
