@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"runtime/pprof"
+	"sync/atomic"
 	"time"
 
 	"gorm.io/gorm"
@@ -45,7 +46,8 @@ type Actor struct {
 	disconnect func() // cuts its connections to ZooKeeper, if it has any
 	calls      chan *pendingCall
 	done       chan struct{}
-	err        error // why the program ended early; set before done is closed
+	err        error       // why the program ended early; set before done is closed
+	connecting atomic.Bool // its commands are start-up checks, and no steps
 	client     *tap.Client
 
 	// The rest is the scheduler's, which runs on one goroutine.
@@ -68,7 +70,7 @@ type pendingCall struct {
 
 // intercept waits for the actor's turn, and then sends the command. After a crash it sends nothing.
 func (a *Actor) intercept(call tap.Call, send func() tap.Reply) error {
-	if !a.Scheduler.live.Load() {
+	if !a.Scheduler.live.Load() || a.connecting.Load() {
 		send()
 		return nil
 	}

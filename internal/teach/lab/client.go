@@ -23,6 +23,8 @@ func (a *Actor) Do(command ...any) string {
 
 // OpenLocker opens the service's own locker, for a lesson that uses it without the shop. Call done when finished with it.
 func (a *Actor) OpenLocker(backend string) (locker *lock.Locker, done func()) {
+	a.connecting.Store(true)
+	defer a.connecting.Store(false)
 	locker, closeAll, err := app.OpenLocker(a.Ctx, a.Options, backend)
 	Must(err)
 	return locker, func() { _ = closeAll() } // the run is over, and its data is about to be removed

@@ -26,7 +26,7 @@ func doubleSubmit() lab.Lesson {
 			"No stock guard stops them, since there are mugs enough for both. " +
 			"One script checks and deletes, so exactly one request gets the token. The token also becomes the " +
 			"order's number, so the other request can find that order and answer with it, rather than with an error.",
-		Cost: "A request for the token beforehand, and a script call that requests share when they arrive together.",
+		Cost: "A request for the token beforehand, and a script call. Requests that arrive together share one round trip.",
 
 		Stock: lab.Units{"mug": 5},
 		Setup: func(s *lab.Scheduler) {

@@ -85,8 +85,10 @@ func (t redisTap) describeScript(c Call, keys, args []string) (_ Call, isStep bo
 	switch {
 	case c.Lock == "" && args[len(args)-1] == t.client.Token:
 		return Call{Kind: UseToken, Command: "EVAL spend-token " + args[len(args)-1]}, true
-	case c.Lock == "":
+	case c.Lock == "" && strings.Contains(keys[0], "{tokens}"):
 		return Call{Command: "EVAL put-token-back"}, true
+	case c.Lock == "":
+		return Call{Command: "EVAL unknown-script " + keys[0]}, true
 	case len(keys) == 1 && len(args) == 2:
 		c.Kind, c.Command = Renew, "renew-if-mine"
 	case holds:
