@@ -186,7 +186,7 @@ func TestWrongRequestsAreRefused(t *testing.T) {
 }
 
 // noise is what a reader should never meet in a trace.
-var noise = regexp.MustCompile(`(?i)error|busy|put-token-back|unknown-script|unavailable|\+status|>= -\d|COUNT\(.* -> \d+ rows?\n|NOWAIT -> 0 rows|` + tap.RandomID.String())
+var noise = regexp.MustCompile(`(?i)error|busy|internal|put-token-back|unknown-script|unavailable|\+status|>= -\d|COUNT\(.* -> \d+ rows?\n|NOWAIT -> 0 rows|` + tap.RandomID.String())
 
 func checkTrace(t *testing.T, run lab.Run) {
 	t.Helper()
