@@ -31,7 +31,7 @@ type Answer struct {
 	Token       string      `json:"token"`
 	Buyer       string      `json:"buyer"`
 	RequestHash int64       `json:"-"`
-	Refusal     *Refusal    `json:",embed"` // nil for an order
+	*Refusal                // nil for an order
 	At          millis.Time `json:"refused_at"`
 }
 
