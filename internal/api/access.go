@@ -31,8 +31,9 @@ func (a *API) allow(action shop.Action, work cost) gin.HandlerFunc {
 			err = callerOf(c).May(action)
 		}
 		if err != nil {
-			_ = a.awaitTurn(c, light) // a refusal is cheap, but a flood of them is not
+			a.delayRefusal(c)
 		} else {
+			readAhead(c)
 			err = a.awaitTurn(c, work)
 		}
 		if err != nil {

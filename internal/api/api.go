@@ -92,10 +92,12 @@ func (a *API) addRoutes() {
 	a.get("/metrics", a.open(largePage), a.noBody, gin.WrapH(promhttp.HandlerFor(a.options.Metrics.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})))
 	a.addReference()
 
-	a.NoRoute(a.open(light), func(c *gin.Context) {
+	a.NoRoute(func(c *gin.Context) {
+		a.delayRefusal(c)
 		refuse(c, &shop.Refusal{Code: shop.NotFound, Detail: "There is no such route. /docs lists them."})
 	})
-	a.NoMethod(a.open(light), func(c *gin.Context) {
+	a.NoMethod(func(c *gin.Context) {
+		a.delayRefusal(c)
 		refuse(c, &shop.Refusal{Code: MethodNotAllowed, Detail: "This route takes other methods. The Allow header lists them."})
 	})
 }

@@ -57,44 +57,50 @@ func (a *API) noBody(c *gin.Context) {
 
 // readBody lends the body to use. If either fails, it refuses the request and returns false.
 func (a *API) readBody(c *gin.Context, use func(body []byte) error) bool {
-	var body []byte
-	var err error
-	var release func()
-	exchangeOf(c).turn.WaitForClient(func() { body, release, err = a.receive(c.Request.Body, c.Request.ContentLength) })
-	defer release()
-	if err == nil {
-		fair.Weigh(c.Request.Context(), len(body)/bytesPerWeight) // its length need not have been declared
-		err = use(bytes.TrimPrefix(body, []byte("\uFEFF")))       // Windows editors start a file with it
-	}
+	err := a.lendBody(c, use)
 	if err != nil {
 		refuse(c, err)
 	}
 	return err == nil
 }
 
-// receive reads a body. Call release, even after an error, when it is no longer needed.
-func (a *API) receive(source io.Reader, declaredBytes int64) (body []byte, release func(), err error) {
-	release = func() {}
-	if declaredBytes > maxBodyBytes {
-		return nil, release, tooLarge()
+// readAhead reads a body of the usual size before the request's turn, since the client decides how long that takes.
+func readAhead(c *gin.Context) {
+	if length := c.Request.ContentLength; length != 0 && length <= maxBodyBytes {
+		e := exchangeOf(c)
+		e.body, e.bodyErr = io.ReadAll(io.LimitReader(c.Request.Body, usualBodyBytes))
 	}
-	body, err = io.ReadAll(io.LimitReader(source, usualBodyBytes))
-	if err == nil && len(body) == usualBodyBytes {
-		select {
-		case a.largeBodies <- struct{}{}:
-			release = func() { <-a.largeBodies }
-		case <-time.After(largeBodyWait):
-			return nil, release, batch.ErrBusy
+}
+
+func (a *API) lendBody(c *gin.Context, use func(body []byte) error) error {
+	if c.Request.ContentLength > maxBodyBytes {
+		return tooLarge()
+	}
+	e := exchangeOf(c)
+	body, err := e.body, e.bodyErr
+	if e.body = nil; err == nil && len(body) == usualBodyBytes {
+		hasRoom := false
+		e.turn.WaitForClient(func() {
+			select {
+			case a.largeBodies <- struct{}{}:
+				hasRoom = true
+				body, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(body), c.Request.Body), maxBodyBytes+1))
+			case <-time.After(largeBodyWait):
+			}
+		})
+		if !hasRoom {
+			return batch.ErrBusy
 		}
-		body, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(body), source), maxBodyBytes+1))
+		defer func() { <-a.largeBodies }()
 	}
 	switch {
 	case len(body) > maxBodyBytes:
-		return nil, release, tooLarge()
+		return tooLarge()
 	case err != nil:
-		return nil, release, &shop.Refusal{Code: shop.Invalid, Detail: "The body was cut short or came too slowly. Send it whole."}
+		return &shop.Refusal{Code: shop.Invalid, Detail: "The body was cut short or came too slowly. Send it whole."}
 	}
-	return body, release, nil
+	fair.Weigh(c.Request.Context(), len(body)/bytesPerWeight) // its length need not have been declared
+	return use(bytes.TrimPrefix(body, []byte("\uFEFF")))      // Windows editors start a file with it
 }
 
 func tooLarge() error {

@@ -30,6 +30,8 @@ type exchange struct {
 	sku     string // the first that a submission names
 	turn    fair.Ticket
 	writer  turnWriter
+	body    []byte // see readAhead
+	bodyErr error
 	refusal *shop.Refusal
 	cause   error
 }
@@ -51,6 +53,7 @@ func (a *API) observe(c *gin.Context) {
 			refuse(c, fmt.Errorf("panic: %v\n%s", problem, debug.Stack()))
 		}
 		e.turn.Leave()
+		e.body = nil // a line that waits for the log holds the exchange
 		a.record(c, e, time.Since(began))
 	}()
 	c.Next()

@@ -46,9 +46,13 @@ func (a *API) awaitTurn(c *gin.Context, work cost) error {
 	return a.gate.Enter(c.Request.Context(), &e.turn)
 }
 
+// delayRefusal makes a request that will be refused take its turn too. It is cheap, but a flood of them is not.
+func (a *API) delayRefusal(c *gin.Context) { _ = a.awaitTurn(c, light) }
+
 // open is for a route that needs no JWT.
 func (a *API) open(work cost) gin.HandlerFunc {
 	return func(c *gin.Context) {
+		readAhead(c)
 		if err := a.awaitTurn(c, work); err != nil && work != light { // a health check is answered, however late
 			refuse(c, err)
 		}

@@ -120,7 +120,7 @@ func (p *PlaceOrder) checkStillWanted(w *UnitOfWork) error {
 func (p *PlaceOrder) newOrder(w *UnitOfWork) (Order, error) {
 	order := Order{
 		No: p.Submission.Token, Buyer: p.Buyer, Status: Pending, Items: make([]Item, len(p.Lines)),
-		Receiver: p.Submission.Receiver, RequestHash: p.Submission.Hash(), CreatedAt: w.Now, LastLine: int64(len(p.Lines) - 1),
+		Receiver: p.Submission.Receiver, RequestHash: p.Submission.fingerprint, CreatedAt: w.Now, LastLine: int64(len(p.Lines) - 1),
 	}
 	shortest := MaxOrderTimeout
 	for i, line := range p.Lines {

@@ -19,6 +19,8 @@ type Submission struct {
 	FromCart      bool     `json:"from_cart,omitzero"`
 	Receiver      Receiver `json:"receiver"`
 	ExpectedTotal *int64   `json:"expected_total,omitzero"`
+
+	fingerprint int64 // set by Checked: see hash
 }
 
 // Line asks for units of a SKU.
@@ -72,6 +74,7 @@ func (sub Submission) Checked() (Submission, error) {
 	if err == nil {
 		sub.Items, err = addUp(sub.Items)
 	}
+	sub.fingerprint = sub.hash()
 	return sub, err
 }
 
@@ -95,9 +98,9 @@ func (l Line) check(path string) error {
 	return cmp.Or(CheckID(path+"sku", l.SKU), checkRange(path+"quantity", l.Quantity, 1, MaxQuantity))
 }
 
-// Hash is the same for two checked submissions that ask for the same thing, in whatever order.
+// hash is the same for two checked submissions that ask for the same thing, in whatever order.
 // It is stored with the order, so it must never change for a request that was possible before: add a new field only when it is set.
-func (sub Submission) Hash() int64 {
+func (sub Submission) hash() int64 {
 	text := make([]byte, 0, 256)
 	add := func(word string, number int64) {
 		text = binary.AppendVarint(append(binary.AppendVarint(text, int64(len(word))), word...), number)

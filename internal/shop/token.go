@@ -46,7 +46,7 @@ func IsFinal(err error) bool {
 func (w *UnitOfWork) answerToken(buyer string, sub Submission, result error) {
 	answer := Answer{Token: sub.Token, At: w.Now}
 	if IsFinal(result) {
-		answer.Buyer, answer.RequestHash = buyer, sub.Hash()
+		answer.Buyer, answer.RequestHash = buyer, sub.fingerprint
 		errors.As(result, &answer.Refusal)
 	} else if result != nil {
 		return
@@ -86,7 +86,7 @@ func (c *RefuseToken) Decide(w *UnitOfWork) error {
 
 // Replay answers a submission whose token was refused. Only the same request gets the same refusal.
 func (a Answer) Replay(buyer string, sub Submission, now millis.Time) *Refusal {
-	if a.Buyer != buyer || a.RequestHash != sub.Hash() || now.Sub(a.At) > RefusalLife {
+	if a.Buyer != buyer || a.RequestHash != sub.fingerprint || now.Sub(a.At) > RefusalLife {
 		return InvalidToken()
 	}
 	return a.Refusal
@@ -97,7 +97,7 @@ func (o Order) Replay(buyer string, sub Submission) (Order, error) {
 	switch {
 	case o.Buyer != buyer:
 		return Order{}, InvalidToken()
-	case o.RequestHash != sub.Hash():
+	case o.RequestHash != sub.fingerprint:
 		return Order{}, &Refusal{Code: IdempotencyMismatch, Field: "token", Detail: "This token made an order from a different request. Take a new token for a new order."}
 	}
 	return o, nil

@@ -14,15 +14,20 @@ import (
 // InsertAnswers stores what became of each token. Its primary key is what makes an answer final.
 func InsertAnswers(tx *gorm.DB, answers []shop.Answer) error {
 	var rows database.Rows
+	texts := map[shop.Refusal]string{} // when a SKU is sold out, a whole batch has the same one
 	for _, a := range answers {
-		var refusal []byte
+		var refusal string
 		if a.Refusal != nil {
-			var err error
-			if refusal, err = json.Marshal(a.Refusal); err != nil {
-				return err
+			if refusal = texts[*a.Refusal]; refusal == "" {
+				text, err := json.Marshal(a.Refusal)
+				if err != nil {
+					return err
+				}
+				refusal = string(text)
+				texts[*a.Refusal] = refusal
 			}
 		}
-		rows.Add(a.Token, a.Buyer, a.RequestHash, string(refusal), int64(a.At))
+		rows.Add(a.Token, a.Buyer, a.RequestHash, refusal, int64(a.At))
 	}
 	return markHeld(rows.Insert(tx, "{answers} (token, buyer, request_hash, refusal, answered_at_ms)"))
 }

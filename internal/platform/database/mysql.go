@@ -144,5 +144,5 @@ func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if c.maintenance {
 		return conn, nil
 	}
-	return &primaryConn{mysqlConn: conn, trustFor: c.trustFor}, nil
+	return &primaryConn{mysqlConn: conn, readsTrustFor: c.trustFor}, nil
 }

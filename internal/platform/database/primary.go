@@ -29,43 +29,68 @@ type mysqlConn interface {
 // A demoted server keeps its connections and answers reads from old data. The old primary is made read-only
 // before another is promoted, so a server that is writable after a request arrived has every commit that was
 // acknowledged before that request. If it is read-only, the pool drops the connection and dials the name again.
+//
+// A read-only server refuses a write, so one that it takes is as good as asking. Writes ask only now and then,
+// for the sake of a privileged user, whom read_only does not stop.
 type primaryConn struct {
 	mysqlConn
-	trustFor  time.Duration // how long one answer is good for; 0 asks at every use
-	checkedAt time.Time
-	checked   bool
+	readsTrustFor time.Duration // how long an answer is good for reads; 0 asks at every use
+	checkedAt     time.Time
+	checked       bool // since it left the pool
+	inTransaction bool
+	wrote         bool // in this transaction
 }
+
+const writesTrustFor = 100 * time.Millisecond
 
 // ResetSession is called before the pool lends the connection again.
 func (c *primaryConn) ResetSession(ctx context.Context) error {
-	c.checked = c.checked && time.Since(c.checkedAt) < c.trustFor
+	c.checked, c.inTransaction = false, false
 	return c.mysqlConn.ResetSession(ctx)
 }
 
-func (c *primaryConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	if err := c.check(ctx); err != nil {
-		return nil, err
-	}
-	return c.mysqlConn.BeginTx(ctx, options)
-}
-
 func (c *primaryConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	if err := c.check(ctx); err != nil {
+	if err := c.checkFirst(ctx, c.readsTrustFor); err != nil {
 		return nil, err
 	}
 	return c.mysqlConn.QueryContext(ctx, query, args)
 }
 
 func (c *primaryConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	if err := c.check(ctx); err != nil {
+	if err := c.checkFirst(ctx, writesTrustFor); err != nil {
 		return nil, err
 	}
+	c.wrote = true
 	return c.mysqlConn.ExecContext(ctx, query, args)
 }
 
-// check comes before the first statement, so after any failure another connection can safely be tried.
-func (c *primaryConn) check(ctx context.Context) error {
-	if c.checked {
+func (c *primaryConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	if err := c.checkFirst(ctx, writesTrustFor); err != nil {
+		return nil, err
+	}
+	tx, err := c.mysqlConn.BeginTx(ctx, options)
+	c.inTransaction, c.wrote = err == nil, false
+	return primaryTx{tx, c}, err
+}
+
+type primaryTx struct {
+	driver.Tx
+	conn *primaryConn
+}
+
+// Commit asks for a transaction that has only read.
+func (tx primaryTx) Commit() error {
+	if tx.conn.inTransaction = false; !tx.conn.wrote {
+		if err := tx.conn.checkFirst(context.Background(), tx.conn.readsTrustFor); err != nil {
+			return err // which closes the connection
+		}
+	}
+	return tx.Tx.Commit()
+}
+
+// checkFirst comes before a statement is sent, so after any failure another connection can safely be tried.
+func (c *primaryConn) checkFirst(ctx context.Context, trustFor time.Duration) error {
+	if c.checked || c.inTransaction || time.Since(c.checkedAt) < trustFor {
 		return nil
 	}
 	writable, err := c.isWritable(ctx)

@@ -27,7 +27,8 @@ func (r *Rows) Insert(tx *gorm.DB, target string) error {
 	row := ", (?" + strings.Repeat(", ?", r.columns-1) + ")"
 	for values := range slices.Chunk(r.values, r.columns*statementRows) {
 		statement := "INSERT INTO " + target + " VALUES" + strings.Repeat(row, len(values)/r.columns)[1:]
-		if err := tx.Exec(statement, values...).Error; err != nil {
+		// The statement is ready, and GORM would only build it again.
+		if _, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, statement, values...); err != nil {
 			return err
 		}
 	}

@@ -91,7 +91,7 @@ func (s *shares) advance() {
 	}
 	s.competition += (competing - s.competition) * min(elapsed/competitionMemory.Seconds(), 1)
 
-	if now.Sub(s.sweptAt) > time.Second {
+	if now.Sub(s.sweptAt) > competitionMemory {
 		s.sweptAt = now
 		maps.DeleteFunc(s.accounts, func(_ string, a *account) bool { return s.isClosed(a) })
 	}
@@ -145,9 +145,6 @@ func (s *shares) start(t *Ticket) {
 func (s *shares) finish(t *Ticket) {
 	s.count(t, 0)
 	t.account.usual = max(t.Weight, t.account.usual*3/4)
-	if s.isClosed(t.account) {
-		delete(s.accounts, t.Caller)
-	}
 }
 
 // reweigh also charges for the time in which the request was counted as lighter.
