@@ -103,7 +103,7 @@ function showChoices() {
   fill(byID("caption"), view.side === "broken" ? mistake : runs.strategy ?? fix);
   byID("reading").hidden = playing() && !runs.over; // it gives the game away
   fill(byID("notice"), runs.recorded && [
-    h("p", h("strong", "This is a recording of a real run. "), "To run it here, start its server and then ", h("code", "lockstock demo --servers"), "."),
+    h("p", h("strong", "This is a recording of a real run. "), "To run it here, start its server, and give the demo that server's setting along with ", h("code", "--servers"), "."),
     h("p.muted", runs.skipped),
   ]);
   fill(byID("engines"),

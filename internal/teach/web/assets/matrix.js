@@ -43,7 +43,7 @@ function showTally() {
   fill(byID("tally"),
     real.length > 0 && [`${plural(real.length, "lesson")} ran here: `,
       `${plural(real.filter(({ broken }) => broken.violated).length, "mistake")} did harm, and the fix held in ${real.filter(({ fixed }) => !fixed.violated).length}.`],
-    recorded > 0 && [` Recordings stand in for ${recorded} more, which `, h("code", "lockstock demo --servers"), " runs on real servers."],
+    recorded > 0 && [` Recordings stand in for ${recorded} more, whose servers this demo was not given. Each of those lessons says how to add its server.`],
     failed > 0 && ` ${plural(failed, "lesson")} did not run: click one to try again.`);
 }
 
