@@ -7,6 +7,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -41,6 +42,16 @@ type Options struct {
 	// ExtraSecret is one more secret whose JWTs are accepted.
 	ExtraSecret string
 	Log         *slog.Logger // nil logs nothing
+
+	rootCAs *x509.CertPool // once the file has been read
+}
+
+// RootCAs reads the CA file, unless an instance has already done so for all its servers.
+func (o Options) RootCAs() (*x509.CertPool, error) {
+	if o.rootCAs != nil {
+		return o.rootCAs, nil
+	}
+	return o.Settings.RootCAs()
 }
 
 // DatabaseOptions name the instance's database.
@@ -86,16 +97,17 @@ func newApp(options Options) *App {
 	return &App{options: options, Metrics: metrics.New(), log: log, unready: failurelog.New(log, "readiness")}
 }
 
-func (a *App) wire(ctx context.Context) error {
+func (a *App) wire(ctx context.Context) (err error) {
+	if a.options.rootCAs, err = a.options.RootCAs(); err != nil {
+		return err
+	}
 	if err := a.openDatabase(ctx); err != nil {
 		return err
 	}
 	if err := a.openRedis(ctx); err != nil {
 		return err
 	}
-	if err := a.prepareBroker(); err != nil {
-		return err
-	}
+	a.prepareBroker()
 	strategy, err := a.strategy(ctx)
 	if err != nil {
 		return err

@@ -91,13 +91,11 @@ func (o Options) NewRedis() (client redis.UniversalClient, address string, err e
 }
 
 // prepareBroker leaves connecting to Run: orders are taken with RabbitMQ down, even at start.
-func (a *App) prepareBroker() error {
+func (a *App) prepareBroker() {
 	if a.options.AMQPURL == "" {
-		return nil
+		return
 	}
-	rootCAs, err := a.options.RootCAs()
-	a.broker = rabbit.New(a.options.AMQPURL, rootCAs, a.options.Namespace, a.log)
+	a.broker = rabbit.New(a.options.AMQPURL, a.options.rootCAs, a.options.Namespace, a.log)
 	a.relay = outbox.NewRelay(a.Database.DB, a.broker)
 	a.dependencies = append(a.dependencies, dependency{name: "rabbitmq", optional: true, check: func(context.Context) error { return a.broker.Err() }})
-	return err
 }
