@@ -182,6 +182,7 @@ func (r *round) strand(victim int, beforeSpending, forget func()) {
 	c, frozen, other := r.newCustomer(), r.instances[victim], r.instances[1-victim]
 	sku := "awaited-by-" + c.name
 	r.stock(sku, 0)
+	frozen.site().SKU(sku) // so that it has no SKU to look up, and is frozen inside its batch
 	lines := []shop.Line{apptest.Units(1, sku)}
 	token := c.takeToken(lines)
 	body, client := apptest.Submission(token, lines...), connectRedis(r.t)
