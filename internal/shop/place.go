@@ -151,7 +151,7 @@ func (p *PlaceOrder) checkGoods(w *UnitOfWork, order Order) error {
 			return &Refusal{Code: LimitExceeded, SKU: sku.ID, Detail: fmt.Sprintf("The limit is %d a buyer, pending orders included. Order fewer, with a new token.", *item.PerBuyer)}
 		case item.Quantity > sku.Available:
 			sku.exact = true // this holds only if nobody has restocked meanwhile
-			return &Refusal{Code: SoldOut, SKU: sku.ID, Detail: "Too few units are left. Order fewer or later, with a new token."}
+			return &Refusal{Code: SoldOut, SKU: sku.ID, Detail: SoldOutDetail}
 		}
 	}
 	if expected := p.Submission.ExpectedTotal; expected != nil && *expected != order.Total {

@@ -29,6 +29,9 @@ const (
 	Unavailable         Code = "unavailable"
 )
 
+// SoldOutDetail is the detail of the commonest refusal.
+const SoldOutDetail = "Too few units are left. Order fewer or later, with a new token."
+
 // Refusal is an error that is fit to show to the caller.
 type Refusal struct {
 	Code   Code   `json:"code"`

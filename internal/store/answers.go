@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -19,7 +20,7 @@ func InsertAnswers(tx *gorm.DB, answers []shop.Answer) error {
 		var refusal string
 		if a.Refusal != nil {
 			if refusal = texts[*a.Refusal]; refusal == "" {
-				text, err := json.Marshal(a.Refusal)
+				text, err := encodeRefusal(*a.Refusal)
 				if err != nil {
 					return err
 				}
@@ -30,6 +31,14 @@ func InsertAnswers(tx *gorm.DB, answers []shop.Answer) error {
 		rows.Add(a.Token, a.Buyer, a.RequestHash, refusal, int64(a.At))
 	}
 	return markHeld(rows.Insert(tx, "{answers} (token, buyer, request_hash, refusal, answered_at_ms)"))
+}
+
+// encodeRefusal leaves out the commonest detail, which would be half of each row in a sold-out sale.
+func encodeRefusal(refusal shop.Refusal) ([]byte, error) {
+	if refusal.Detail == shop.SoldOutDetail {
+		refusal.Detail = ""
+	}
+	return json.Marshal(refusal)
 }
 
 // A StoredAnswer is an answer, and the database's clock when it was read.
@@ -49,9 +58,11 @@ func (answerRow) TableName() string { return "{answers}" }
 func (r answerRow) answer() (a shop.Answer, err error) {
 	a = shop.Answer{Token: r.Token, Buyer: r.Buyer, RequestHash: r.RequestHash, At: r.AnsweredAtMs}
 	if r.Refusal != "" {
-		if err := json.Unmarshal([]byte(r.Refusal), &a.Refusal); err != nil {
+		a.Refusal = new(shop.Refusal)
+		if err := json.Unmarshal([]byte(r.Refusal), a.Refusal); err != nil {
 			return a, fmt.Errorf("the answer to token %s is damaged: %w", r.Token, err)
 		}
+		a.Refusal.Detail = cmp.Or(a.Refusal.Detail, shop.SoldOutDetail)
 	}
 	return a, nil
 }

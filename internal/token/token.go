@@ -33,7 +33,6 @@ var (
 	ErrGone    = errors.New("the token is spent, expired or lost")
 )
 
-// Each script names its keys as KEYS[n], which managed clusters demand, so each call is for one token.
 var (
 	//go:embed issue.lua
 	issueLua string
@@ -42,9 +41,9 @@ var (
 	//go:embed put_back.lua
 	putBackLua string
 
-	issueScript   = redis.NewScript(issueLua)
-	spendScript   = redis.NewScript(spendLua)
-	putBackScript = redis.NewScript(putBackLua)
+	issueScript   = newScript(issueLua, 1, 5)
+	spendScript   = newScript(spendLua, 2, 2)
+	putBackScript = newScript(putBackLua, 2, 3)
 )
 
 // Tokens are the tokens of one shop.
@@ -110,7 +109,7 @@ func (ts *Tokens) PutBack(spent *Token) error {
 func (ts *Tokens) Ping(ctx context.Context) error {
 	t := newToken("")
 	for _, c := range []*call{ts.issue(t, 0), ts.issue(t, math.MaxInt32), ts.spend(t), ts.putBack(t), ts.spend(t), ts.spend(t)} {
-		if err := c.script.Run(ctx, ts.redis, c.keys, c.args...).Err(); err != nil {
+		if err := c.script.times[0].Run(ctx, ts.redis, c.keys, c.args...).Err(); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package token
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 
+	"lockstock/internal/platform/rediserr"
 	"lockstock/internal/shop"
 	"lockstock/test/support/testenv"
 )
@@ -124,6 +126,33 @@ func TestAnExpiredTokenIsGoneThoughRedisStillHasIt(t *testing.T) {
 		old := &Token{ID: mint("alice", issuedAt), IssuedAt: issuedAt, buyer: "alice"}
 		testenv.Must(t, ts.PutBack(old))
 		wantSpend(t, ts, "alice", old.ID, ErrGone)
+	})
+}
+
+func TestCallsThatShareARunGetTheirOwnAnswers(t *testing.T) {
+	onEachRedis(t, func(t *testing.T, ts *Tokens) {
+		testenv.Must(t, ts.redis.Set(t.Context(), ts.unspentKey(&Token{buyer: "damaged"}), "no set", time.Minute).Err())
+		var issues, spends []*call
+		var want []string
+		for i := range 127 { // a run of each size
+			token := newToken(fmt.Sprint("buyer-", i))
+			switch i % 10 {
+			case 3:
+				spends, want = append(spends, ts.spend(token)), append(want, "gone")
+			case 5:
+				spends, want = append(spends, new(*spends[i-1])), append(want, "in use")
+			case 7:
+				spends, want = append(spends, ts.spend(newToken("damaged"))), append(want, "")
+			default:
+				issues, spends, want = append(issues, ts.issue(token, 1)), append(spends, ts.spend(token)), append(want, "spent")
+			}
+		}
+		testenv.Must(t, errors.Join(send(t.Context(), ts.redis, issues), send(t.Context(), ts.redis, spends)))
+		for i, c := range spends {
+			if c.answer != want[i] || rediserr.IsFault(c.err) != (want[i] == "") {
+				t.Errorf("call %d got %q and %v, want %q", i, c.answer, c.err, want[i])
+			}
+		}
 	})
 }
 
