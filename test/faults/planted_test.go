@@ -109,7 +109,7 @@ func TestPlantedBugs(t *testing.T) {
 	for _, bug := range plantedBugs() {
 		t.Run(bug.name, func(t *testing.T) {
 			faults := slices.DeleteFunc(allFaults(), func(f fault) bool { return f.name != bug.fault })
-			p := plan{seed: *seed, strategy: "pessimistic", lockTTL: shortLease, binary: bug.build(t), faults: faults}
+			p := plan{seed: *seed, strategy: "pessimistic", lockTTL: shortLease, binary: bug.build(t), faults: slices.Repeat(faults, 4)} // a fault can miss its moment
 			breaches := play(t, s, p, func(fault, time.Duration) {})
 			cases := breaches[bug.breaks]
 			if len(cases) == 0 {
