@@ -6,6 +6,7 @@
 package token
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the scripts
 	"errors"
@@ -113,7 +114,9 @@ func (ts *Tokens) Ping(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	crowd := []*call{ts.spend(t), ts.spend(t)} // for the form that serves several
+	err := send(ctx, ts.redis, crowd)
+	return cmp.Or(err, crowd[0].err)
 }
 
 func newToken(buyer string) *Token {
