@@ -62,7 +62,7 @@ func (r answerRow) answer() (a shop.Answer, err error) {
 		if err := json.Unmarshal([]byte(r.Refusal), a.Refusal); err != nil {
 			return a, fmt.Errorf("the answer to token %s is damaged: %w", r.Token, err)
 		}
-		a.Refusal.Detail = cmp.Or(a.Refusal.Detail, shop.SoldOutDetail)
+		a.Detail = cmp.Or(a.Detail, shop.SoldOutDetail)
 	}
 	return a, nil
 }
