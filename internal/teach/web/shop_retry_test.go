@@ -91,6 +91,7 @@ func TestNoAnswerThatLeavesTheFateUnknownTakesANewToken(t *testing.T) {
 			b.reload() // which sends it again at once
 			b.see("#requests .badge", shown)
 		}
+		b.see("#order", "Send it again") // or one of this page's own retries could get the answer before the reload
 		repair()
 		b.reload()
 		b.see("#outcome", "Ordered")
