@@ -19,7 +19,7 @@ func everyRoute() []route {
 		{"GET", "/race", ""},
 		{"GET", "/shop", ""},
 		{"GET", "/assets/shop.js", ""},
-		{"POST", "/demo/JWTs", `{"buyer":"alice"}`},
+		{"POST", "/demo/jwts", `{"buyer":"alice"}`},
 		{"POST", "/demo/lesson", `{"lesson":"no-lock"}`},
 		{"POST", "/demo/game", `{"lesson":"no-lock"}`},
 		{"POST", "/demo/race", `{"buyers":2,"stock":1,"contenders":[{"guard":"atomic"}]}`},
@@ -69,7 +69,7 @@ func TestOnlyThePagesThemselvesAreAnswered(t *testing.T) {
 
 	// A container can publish any port.
 	for _, host := range []string{"localhost:18090", "127.0.0.1:18090", "[::1]:18090", "localhost"} {
-		if status, _ := sendAs(t, demo.Site, route{"POST", "/demo/JWTs", `{"buyer":"alice"}`}, host, "http://"+host); status != http.StatusOK {
+		if status, _ := sendAs(t, demo.Site, route{"POST", "/demo/jwts", `{"buyer":"alice"}`}, host, "http://"+host); status != http.StatusOK {
 			t.Errorf("from a page at %s: got %d, want 200", host, status)
 		}
 	}
@@ -90,7 +90,7 @@ func TestServeHasNoPagesAndRefusesTheirJWTs(t *testing.T) {
 	}
 
 	demo := apptest.Demo(t, t.TempDir(), deployment.Settings...) // LOCKSTOCK_JWT_SECRET is among them
-	handedOut := apptest.Decode[map[string]string](visitor(demo.Site).Do("POST", "/demo/JWTs", `{"buyer":"alice"}`).Want("200"))
+	handedOut := apptest.Decode[map[string]string](visitor(demo.Site).Do("POST", "/demo/jwts", `{"buyer":"alice"}`).Want("200"))
 	if len(handedOut) != 2 {
 		t.Errorf("got the JWTs %v, want a buyer's and a payer's", handedOut)
 	}
@@ -106,9 +106,9 @@ func TestBadRequestsAreRefusedWithTheirCause(t *testing.T) {
 	page := visitor(apptest.Demo(t, t.TempDir()).Site)
 	const atomic = `{"guard":"atomic"}`
 	for _, c := range []struct{ endpoint, body, code, detail string }{
-		{"JWTs", `{"buyer":""}`, "invalid", "1 to 64 characters"},
-		{"JWTs", `{"buyer":"alice","role":"admin"}`, "invalid", "role"},
-		{"JWTs", `{"buyer":"` + strings.Repeat("a", 5000) + `"}`, "invalid", "too large"},
+		{"jwts", `{"buyer":""}`, "invalid", "1 to 64 characters"},
+		{"jwts", `{"buyer":"alice","role":"admin"}`, "invalid", "role"},
+		{"jwts", `{"buyer":"` + strings.Repeat("a", 5000) + `"}`, "invalid", "too large"},
 		{"lesson", `{"lesson":"no-look"}`, "not_found", "no-look"},
 		{"lesson", `{"lesson":"no-lock","strategy":"hope"}`, "invalid", "hope"},
 		{"game", `{"lesson":"no-lock","moves":["nobody"]}`, "invalid", "nobody"},

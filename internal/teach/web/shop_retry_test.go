@@ -168,7 +168,7 @@ func TestAnOrderDoesNotGoAheadOfAChangeThatFailed(t *testing.T) {
 
 func TestThePageSignsInAgainWhenItMust(t *testing.T) {
 	inTheShop(t, func(_ *testing.T, s *site, b *browser) {
-		repair := s.inject("POST /demo/JWTs", dropRequest)
+		repair := s.inject("POST /demo/jwts", dropRequest)
 		b.reload()
 		b.see("#goods-status", "Not loaded")
 		repair()
@@ -176,7 +176,7 @@ func TestThePageSignsInAgainWhenItMust(t *testing.T) {
 
 		// The JWTs that the page holds stop working, as if they had expired.
 		var signedIn atomic.Bool
-		s.inject("POST /demo/JWTs", func(w http.ResponseWriter, r *http.Request, site http.Handler) {
+		s.inject("POST /demo/jwts", func(w http.ResponseWriter, r *http.Request, site http.Handler) {
 			signedIn.Store(true)
 			site.ServeHTTP(w, r)
 		})

@@ -67,6 +67,6 @@ func (s *site) routes() *http.ServeMux {
 	routes.Handle("POST /demo/lesson", endpoint(s.lab.runLesson))
 	routes.Handle("POST /demo/game", endpoint(s.lab.play))
 	routes.HandleFunc("POST /demo/race", s.race)
-	routes.Handle("POST /demo/JWTs", endpoint(s.signIn))
+	routes.Handle("POST /demo/jwts", endpoint(s.signIn))
 	return routes
 }

@@ -47,7 +47,7 @@ export class Client {
 
   async #exchange(request) {
     const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(TIMEOUT_MS)]);
-    const jwts = (this.#jwts ??= ask("JWTs", { buyer: this.buyer }, signal));
+    const jwts = (this.#jwts ??= ask("jwts", { buyer: this.buyer }, signal));
     const jwt = await jwts.then((byRole) => byRole[request.role ?? "buyer"], () => undefined);
     const answer = jwt ? await fetchAnswer(request, jwt, signal).catch(() => NO_ANSWER) : NO_ANSWER;
     this.#closing.signal.throwIfAborted();
