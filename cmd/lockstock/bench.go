@@ -116,7 +116,7 @@ func (f benchFlags) race(ctx context.Context, cmd *cobra.Command) (bench.Report,
 			race.Contenders = append(race.Contenders, bench.Contender{Guard: guard, GroupCommit: groupCommit})
 		}
 	}
-	defer collectLessOften()()
+	paceCollector()
 	return race.Run(ctx)
 }
 

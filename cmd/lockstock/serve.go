@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -57,7 +56,7 @@ func serveCommand() *cobra.Command {
 
 // runService runs an instance until ctx ends. It calls prepare when all is connected, before the first request.
 func runService(ctx context.Context, options app.Options, prepare func(*app.App, net.Addr) error) error {
-	defer collectLessOften()()
+	paceCollector()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.Listen)
 	if err != nil {
 		return fmt.Errorf("cannot listen on %s: choose another address with --listen (%w)", options.Listen, errors.Unwrap(err))
@@ -73,15 +72,4 @@ func runService(ctx context.Context, options app.Options, prepare func(*app.App,
 		err = a.Run(ctx, listener)
 	}
 	return errors.Join(err, a.Close())
-}
-
-// collectLessOften sets a floor under the heap. The service keeps so little that Go would otherwise collect
-// a hundred times a second. The floor is never written, so it takes no memory; and unlike a higher GOGC,
-// it does not multiply a heap that has grown under overload.
-func collectLessOften() (undo func()) {
-	floor := make([][]byte, 40)
-	for i := range floor {
-		floor[i] = make([]byte, 1<<20) // in pieces: Go clears, and so touches, all of a block that reuses any memory
-	}
-	return func() { runtime.KeepAlive(floor) }
 }
