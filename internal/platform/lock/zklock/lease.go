@@ -11,6 +11,8 @@ import (
 	"lockstock/internal/platform/lock"
 )
 
+const anyVersion = -1
+
 type lease struct {
 	backend *Backend
 	claim   lock.Claim
@@ -103,19 +105,24 @@ func (l *lease) Release(ctx context.Context) error {
 	if l.session == nil {
 		return lock.ErrLost
 	}
-	defer l.session.users.Done()
-	if l.unwatch != nil {
-		l.unwatch()
-	}
-	if l.node == "" || l.session.sound.Err() != nil {
+	defer l.leaveSession()
+	if !l.isInLine() {
 		return lock.ErrLost // closing the session deletes whatever is left
 	}
-	_, err := write(ctx, l.session, func(conn *zk.Conn) (string, error) {
-		const anyVersion = -1
-		return "", conn.Delete(l.dir+"/"+l.node, anyVersion)
+	_, err := write(ctx, l.session, func(conn *zk.Conn) (struct{}, error) {
+		return struct{}{}, conn.Delete(l.dir+"/"+l.node, anyVersion)
 	})
 	if errors.Is(err, zk.ErrNoNode) {
 		return lock.ErrLost
 	}
 	return err
+}
+
+func (l *lease) isInLine() bool { return l.node != "" && l.session.sound.Err() == nil }
+
+func (l *lease) leaveSession() {
+	if l.unwatch != nil {
+		l.unwatch()
+	}
+	l.session.users.Done()
 }

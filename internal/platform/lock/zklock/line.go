@@ -37,16 +37,20 @@ func sequence(node string) int32 {
 	return int32(number)
 }
 
+// nodePrefix is the path of a contender's node, without its number.
+func nodePrefix(dir string, shared bool) string {
+	if shared {
+		return dir + "/" + readerPrefix
+	}
+	return dir + "/" + writerPrefix
+}
+
 // createNode adds a contender under dir, and returns its path.
 func createNode(conn *zk.Conn, dir string, shared bool) (created string, err error) {
-	prefix := writerPrefix
-	if shared {
-		prefix = readerPrefix
-	}
 	// The server may sweep an empty container away between any two requests.
 	const attempts = 4
 	for range attempts {
-		created, err = conn.Create(dir+"/"+prefix, nil, zk.FlagEphemeralSequential, zk.WorldACL(zk.PermAll))
+		created, err = conn.Create(nodePrefix(dir, shared), nil, zk.FlagEphemeralSequential, zk.WorldACL(zk.PermAll))
 		if !errors.Is(err, zk.ErrNoNode) {
 			break
 		}

@@ -160,14 +160,14 @@ func ask[T any](ctx context.Context, s *session, request func(*zk.Conn) (T, erro
 	return a.value, nil
 }
 
-// write is ask for a request that adds or deletes a node. Unless the server
+// write is ask for a request that adds or deletes nodes. Unless the server
 // says what became of it, or it was never sent, it puts the session in doubt.
-func write(ctx context.Context, s *session, request func(*zk.Conn) (string, error)) (string, error) {
-	path, err := ask(ctx, s, request)
+func write[T any](ctx context.Context, s *session, request func(*zk.Conn) (T, error)) (T, error) {
+	result, err := ask(ctx, s, request)
 	if err != nil && !errors.Is(err, zk.ErrNoNode) && !errors.Is(err, zk.ErrNoServer) {
 		s.giveUp(err)
 	}
-	return path, err
+	return result, err
 }
 
 func (s *session) exists(ctx context.Context, path string) (bool, error) {
