@@ -82,25 +82,30 @@ func (l *Locker) lock(ctx context.Context, shared bool, wait time.Duration, name
 		return nil, err
 	}
 	held := newHeld(ctx, l)
-	deadline := time.Now().Add(wait)
+	if err := l.enterAll(held, sorted, shared, time.Now().Add(wait)); err != nil {
+		_ = held.Unlock() // what cannot be released runs out
+		return nil, err
+	}
+	return held, nil
+}
+
+func (l *Locker) enterAll(held *Held, sorted []string, shared bool, deadline time.Time) error {
 	for rest := sorted; len(rest) > 0; {
 		// On the hold's own context, losing an earlier name ends this wait.
 		g, err := l.enter(held.ctx, rest[0], shared, deadline)
 		if err != nil {
-			_ = held.Unlock() // what cannot be released runs out
-			return nil, fmt.Errorf("lock %q: %w", rest[0], err)
+			return fmt.Errorf("lock %q: %w", rest[0], err)
 		}
 		held.add(g)
 		if rest = rest[1:]; len(rest) >= manyNames && held.outer == nil { // an outer hold may have some of them
 			taken, err := l.grab(held, rest[:min(len(rest), mostNames)], shared)
 			if err != nil {
-				_ = held.Unlock()
-				return nil, err
+				return err
 			}
 			rest = rest[taken:]
 		}
 	}
-	return held, nil
+	return nil
 }
 
 // enter returns the grant that the holder in ctx has on name, or wins a new one.

@@ -79,7 +79,7 @@ func (b *Broker) session(ctx context.Context, n node, handle Handler, connected 
 	defer setup.Stop()
 	var links [2]*link
 	for i := range links {
-		l, err := b.dial(n)
+		l, err := dial(n, b.rootCAs)
 		if err != nil {
 			return err
 		}
@@ -112,7 +112,7 @@ type link struct {
 // cut closes the socket. A polite close would wait for a broker that may never answer.
 func (l *link) cut() { _ = l.socket.Close() }
 
-func (b *Broker) dial(n node) (*link, error) {
+func dial(n node, rootCAs *x509.CertPool) (*link, error) {
 	l := &link{}
 	config := amqp.Config{Heartbeat: heartbeat, Dial: func(network, address string) (net.Conn, error) {
 		var err error
@@ -120,7 +120,7 @@ func (b *Broker) dial(n node) (*link, error) {
 		return l.socket, err
 	}}
 	var err error
-	if config.TLSClientConfig, err = tlsConfig(n.url, b.rootCAs); err != nil {
+	if config.TLSClientConfig, err = tlsConfig(n.url, rootCAs); err != nil {
 		return nil, err
 	}
 	if l.connection, err = amqp.DialConfig(n.url, config); err == nil {

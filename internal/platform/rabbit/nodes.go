@@ -25,9 +25,9 @@ func nodesOf(amqpURL string) []node {
 }
 
 // dialAny connects to the first node that answers.
-func (b *Broker) dialAny() (l *link, err error) {
-	for _, n := range b.nodes {
-		if l, err = b.dial(n); err == nil {
+func dialAny(nodes []node, rootCAs *x509.CertPool) (l *link, err error) {
+	for _, n := range nodes {
+		if l, err = dial(n, rootCAs); err == nil {
 			break
 		}
 	}
@@ -36,7 +36,7 @@ func (b *Broker) dialAny() (l *link, err error) {
 
 // Dial returns a plain connection to the first of the URL's nodes that answers.
 func Dial(amqpURL string, rootCAs *x509.CertPool) (*amqp.Connection, error) {
-	l, err := (&Broker{nodes: nodesOf(amqpURL), rootCAs: rootCAs}).dialAny()
+	l, err := dialAny(nodesOf(amqpURL), rootCAs)
 	if err != nil {
 		return nil, err
 	}

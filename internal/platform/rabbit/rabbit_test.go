@@ -52,7 +52,7 @@ func run(t *testing.T, handle Handler) (*Broker, logLines) {
 }
 
 func channelOf(t *testing.T, b *Broker) *amqp.Channel {
-	l, err := b.dialAny()
+	l, err := dialAny(b.nodes, b.rootCAs)
 	testenv.Must(t, err)
 	t.Cleanup(l.cut)
 	return l.channel

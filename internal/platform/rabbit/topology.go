@@ -73,7 +73,7 @@ func (n names) declare(channel *amqp.Channel) error {
 
 // DeleteAll removes the namespace's exchange and queues, with their messages. It is for scratch data.
 func (b *Broker) DeleteAll() error {
-	l, err := b.dialAny()
+	l, err := dialAny(b.nodes, b.rootCAs)
 	if err != nil {
 		return err
 	}
