@@ -18,7 +18,7 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// answerTimeout bounds a COMMIT, which takes no context.
+	// answerTimeout bounds a COMMIT and the statements before it, which take no context.
 	answerTimeout = 5 * time.Second
 	// idleTimeout retires a connection before the server's wait_timeout does.
 	idleTimeout = 2 * time.Second

@@ -54,7 +54,7 @@ func (c *primaryConn) QueryContext(ctx context.Context, query string, args []dri
 	if err := c.checkFirst(ctx, c.readsTrustFor); err != nil {
 		return nil, err
 	}
-	return c.mysqlConn.QueryContext(ctx, query, args)
+	return c.mysqlConn.QueryContext(c.statementContext(ctx), query, args)
 }
 
 func (c *primaryConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
@@ -62,7 +62,17 @@ func (c *primaryConn) ExecContext(ctx context.Context, query string, args []driv
 		return nil, err
 	}
 	c.wrote = true
-	return c.mysqlConn.ExecContext(ctx, query, args)
+	return c.mysqlConn.ExecContext(c.statementContext(ctx), query, args)
+}
+
+// statementContext lets a statement of a transaction be heard out, within [answerTimeout], as its COMMIT is.
+// database/sql still ends the transaction with its context. To watch each statement too, the driver
+// would wake another thread twice, which is a twentieth of a lone order's time.
+func (c *primaryConn) statementContext(ctx context.Context) context.Context {
+	if c.inTransaction {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
 }
 
 func (c *primaryConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
