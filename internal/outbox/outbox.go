@@ -103,13 +103,13 @@ func merge(tasks []Task, topic Topic, dueAt millis.Time, ids ...string) []Task {
 
 // Save writes the messages in tx.
 func (o *Outgoing) Save(tx *gorm.DB, now millis.Time) error {
-	var rows []row
+	var rows database.Rows
 	for _, task := range o.tasks {
 		body, err := json.Marshal(task)
 		if err != nil {
 			return err
 		}
-		rows = append(rows, row{Topic: task.Topic, Body: string(body), CreatedAtMs: now, DueAtMs: task.DueAt})
+		rows.Add(string(task.Topic), string(body), int64(now), int64(task.DueAt))
 	}
 	for events := o.events; len(events) > 0; {
 		count := 0
@@ -120,12 +120,10 @@ func (o *Outgoing) Save(tx *gorm.DB, now millis.Time) error {
 		if err != nil {
 			return err
 		}
-		rows, events = append(rows, row{Topic: eventsTopic, Body: string(body), CreatedAtMs: now, DueAtMs: now}), events[count:]
+		rows.Add(string(eventsTopic), string(body), int64(now), int64(now))
+		events = events[count:]
 	}
-	if len(rows) == 0 {
-		return nil
-	}
-	return tx.Create(&rows).Error
+	return rows.Insert(tx, "{outbox} (topic, body, created_at_ms, due_at_ms)")
 }
 
 // DropTasksDue deletes the unsent tasks that were due before a sweep which has done their work.

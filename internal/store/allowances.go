@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"lockstock/internal/platform/database"
 	"lockstock/internal/platform/millis"
@@ -28,11 +27,11 @@ func saveAllowances(tx *gorm.DB, w *shop.UnitOfWork) error {
 			return err
 		}
 	}
-	var rows []allowanceRow
+	rows := database.Rows{Expected: len(w.ChangedAllowances), OnConflict: database.Upsert(tx, "used")}
 	for key := range w.ChangedAllowances {
-		rows = append(rows, allowanceRow{key.SKU, key.Window, key.Buyer, w.Allowances[key]})
+		rows.Add(key.SKU, int64(key.Window), key.Buyer, w.Allowances[key])
 	}
-	return insert(tx.Clauses(clause.OnConflict{UpdateAll: true}), rows)
+	return rows.Insert(tx, "{allowances} (sku, window_ms, buyer, used)")
 }
 
 func loadAllowances(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {

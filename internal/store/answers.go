@@ -13,7 +13,7 @@ import (
 
 // InsertAnswers stores what became of each token. Its primary key is what makes an answer final.
 func InsertAnswers(tx *gorm.DB, answers []shop.Answer) error {
-	var rows database.Rows
+	rows := database.Rows{Expected: len(answers)}
 	soldOut := map[string]string{} // by SKU: in a sale that is sold out, a whole batch has the same refusal
 	for _, a := range answers {
 		var refusal string

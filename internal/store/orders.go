@@ -14,7 +14,7 @@ import (
 // InsertOrders stores new orders and their items. It lists the values by hand, because GORM's reflection
 // takes a large part of an order's time.
 func InsertOrders(tx *gorm.DB, placed []shop.Order) error {
-	var orders, items database.Rows
+	orders, items := database.Rows{Expected: len(placed)}, database.Rows{Expected: len(placed)}
 	for _, o := range placed {
 		var metadata *string
 		if o.Metadata != "" {
@@ -100,7 +100,11 @@ func saveClosings(tx *gorm.DB, w *shop.UnitOfWork) error {
 			return err
 		}
 	}
-	return insert(tx.Table("{closings}"), w.Closed)
+	rows := database.Rows{Expected: len(w.Closed)}
+	for _, c := range w.Closed {
+		rows.Add(c.OrderNo, int64(c.At), c.PaymentReference, string(c.CancelReason), c.ReferenceScope)
+	}
+	return rows.Insert(tx, "{closings} (order_no, closed_at_ms, payment_reference, cancel_reason, reference_scope)")
 }
 
 // Overdue returns the numbers and deadlines of pending orders that are due, in the order of both, after a given one.

@@ -23,7 +23,7 @@ func Load(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
 }
 
 func loadAnsweredTokens(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
-	tokens, err := findAll[string](db.Table("{answers}").Select("token"), "token IN ?", reads.Tokens)
+	tokens, err := existing(db, "{answers}", "token", reads.Tokens)
 	for _, token := range tokens {
 		w.AnsweredTokens[token] = true
 	}
@@ -50,7 +50,7 @@ func loadOrders(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
 }
 
 func loadReferences(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
-	used, err := findAll[string](db.Table("{closings}").Select("payment_reference"), "payment_reference IN ?", reads.References)
+	used, err := existing(db, "{closings}", "payment_reference", reads.References)
 	for _, reference := range used {
 		w.UsedReferences[reference] = true
 	}
@@ -58,7 +58,7 @@ func loadReferences(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error 
 }
 
 func loadCartLines(db *gorm.DB, w *shop.UnitOfWork, reads *shop.ReadSet) error {
-	ids, err := findAll[int64](db.Table("{cart_lines}").Select("id"), "id IN ? AND NOT ordered", reads.CartLines)
+	ids, err := existing(db, "{cart_lines}", "id", reads.CartLines, "NOT ordered")
 	for _, id := range ids {
 		w.LiveCartLines[id] = true
 	}

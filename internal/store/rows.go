@@ -4,17 +4,28 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"lockstock/internal/platform/database"
 )
 
 // findAll returns the rows of a query whose first value is a list of keys. With no keys it sends nothing.
-func findAll[Row, Key any](query *gorm.DB, where string, keys []Key, more ...any) (rows []Row, err error) {
-	if len(keys) > 0 {
-		err = query.Where(where, append([]any{keys}, more...)...).Find(&rows).Error
+func findAll[Row, Key any](query *gorm.DB, where string, keys []Key, more ...any) ([]Row, error) {
+	if len(keys) == 0 {
+		return nil, nil
 	}
-	return rows, err
+	return database.Scan[Row](query.Where(where, append([]any{keys}, more...)...))
+}
+
+// existing returns those of the keys that a table has, in one column, among the rows that meet a condition.
+func existing[Key any](db *gorm.DB, table, column string, keys []Key, conditions ...string) (found []Key, err error) {
+	if len(keys) > 0 {
+		err = db.Table(table).Where(strings.Join(append([]string{column + " IN ?"}, conditions...), " AND "), keys).Pluck(column, &found).Error
+	}
+	return found, err
 }
 
 func insert[Row any](table *gorm.DB, rows []Row) error {

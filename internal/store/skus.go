@@ -69,8 +69,8 @@ func skusOf(rows []skuRow) []shop.SKU {
 
 // ScanSKUs runs a query for SKUs with the column now_ms. The time is 0 if there is no row.
 func ScanSKUs(query *gorm.DB) ([]shop.SKU, millis.Time, error) {
-	var rows []skuRow
-	if err := query.Scan(&rows).Error; err != nil || len(rows) == 0 {
+	rows, err := database.Scan[skuRow](query)
+	if err != nil || len(rows) == 0 {
 		return nil, 0, err
 	}
 	return skusOf(rows), rows[0].NowMs, nil

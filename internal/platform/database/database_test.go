@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
@@ -37,6 +38,19 @@ func TestIDsCompareExactlyAndStayText(t *testing.T) {
 		}
 		if err := s.DB.Exec("INSERT INTO {carts} VALUES ('abc')").Error; !database.IsDuplicate(err) {
 			t.Errorf("got %v, want a duplicate", err)
+		}
+	})
+}
+
+func TestScanKeepsEachRowsOwnValues(t *testing.T) {
+	type row struct {
+		Text   string
+		Number *int64
+	}
+	onBothDatabases(t, func(t *testing.T, s *database.Pools, _ database.Options) {
+		rows, err := database.Scan[row](s.DB.Raw("SELECT 'a' AS text, 1 AS number, 0 AS unknown UNION ALL SELECT NULL, NULL, 0 UNION ALL SELECT 'c', 3, 0"))
+		if diff := cmp.Diff([]row{{"a", new(int64(1))}, {}, {"c", new(int64(3))}}, rows); err != nil || diff != "" {
+			t.Error(err, diff)
 		}
 	})
 }

@@ -45,5 +45,5 @@ func LockNow(tx *gorm.DB, table, key string, keys []string) error {
 	if tx.Name() == "sqlite" {
 		return nil // the transaction holds the whole database
 	}
-	return tx.Exec("SELECT * FROM "+table+" {by_key} WHERE "+key+" IN ? FOR UPDATE NOWAIT", keys).Error
+	return tx.Exec("SELECT COUNT(*) FROM "+table+" {by_key} WHERE "+key+" IN ? FOR UPDATE NOWAIT", keys).Error
 }
