@@ -44,7 +44,7 @@ func (s *Service) commit(ctx context.Context, a attempt) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, j := range a.jobs {
+	for _, j := range a.Jobs {
 		j.refusal = j.command.Decide(work)
 	}
 	if work.IsEmpty() {

@@ -39,7 +39,7 @@ func TestABatchDecidesAsItsCommandsWouldOneByOne(t *testing.T) {
 		for _, step := range steps {
 			jobs = append(jobs, newJob(step.command))
 		}
-		testenv.Must(t, s.commitWithRetries(jobs))
+		testenv.Must(t, s.commitWithRetries(batchOf(jobs...)))
 		for i, j := range jobs {
 			var got shop.Code
 			if j.refusal != nil {
@@ -73,7 +73,9 @@ func TestABatchDecidesAsItsCommandsWouldOneByOne(t *testing.T) {
 	testenv.Must(t, err)
 	run(step{offer(nil), ""})
 	together := []shop.Command{shop.Touch("shelf"), placeOn("shelf", window), order(0)}
-	errs := runAll(together, func(jobs []*job) []error { return slices.Repeat([]error{s.commitWithRetries(jobs)}, len(jobs)) })
+	errs := runAll(together, func(jobs []*job) []error {
+		return slices.Repeat([]error{s.commitWithRetries(batchOf(jobs...))}, len(jobs))
+	})
 	if errs[1] != nil || RefusalOf(errs[2]).Code != shop.LimitExceeded {
 		t.Errorf("got %v", errs)
 	}

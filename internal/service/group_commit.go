@@ -76,9 +76,10 @@ func runAll(commands []shop.Command, run func([]*job) []error) []error {
 
 func (s *Service) newGroupCommit() *batch.Batcher[*job] {
 	return batch.New(batch.Options[*job]{
-		Run: func(jobs []*job) error {
-			s.options.Metrics.BatchCommands.Observe(float64(len(jobs)))
-			return s.commitWithRetries(jobs)
+		Run: func(b *batch.Batch[*job]) error {
+			err := s.commitWithRetries(b)
+			s.options.Metrics.BatchCommands.Observe(float64(len(b.Jobs)))
+			return err
 		},
 		Keys: func(j *job) []string { return j.skus },
 		Urgent: func(j *job) bool { // whatever races a deadline
@@ -86,7 +87,7 @@ func (s *Service) newGroupCommit() *batch.Batcher[*job] {
 			_, extends := j.command.(*shop.ExtendOrder)
 			return extends || closes && (c.Closing.CancelReason == "" || c.Closing.CancelReason == shop.ByTimeout)
 		},
-		Probe: func(sku string) error { return s.commitWithRetries([]*job{newJob(shop.Touch(sku))}) },
+		Probe: func(sku string) error { return s.commitWithRetries(batchOf(newJob(shop.Touch(sku)))) },
 		Isolate: func(err error) bool {
 			if isOutage(err) {
 				return false
@@ -101,32 +102,11 @@ func (s *Service) newGroupCommit() *batch.Batcher[*job] {
 // Waiting counts the commands that wait for their SKUs' next batch.
 func (s *Service) Waiting() int { return s.writes.Waiting() }
 
-// An attempt is one try at committing a batch.
-type attempt struct {
-	jobs       []*job
-	skus       []string // of all the jobs, sorted: locks that are always taken in one order cannot deadlock
-	strategy   stock.Strategy
-	duplicates int // only after one is it worth asking which tokens and references are taken
-}
-
-// load makes the unit of work: the guarded SKUs, and the other rows that the commands need.
-func (a attempt) load(guard *stock.Guard) (*shop.UnitOfWork, error) {
-	work := shop.NewUnitOfWork(guard.SKUs, guard.Now)
-	reads := work.NewReadSet()
-	for _, j := range a.jobs {
-		j.command.Reads(reads)
-	}
-	if a.duplicates > 0 {
-		reads.IncludeNewKeys()
-	}
-	return work, store.Load(guard.DB, work, reads)
-}
-
 // commitWithRetries reads, decides and writes again, until no other writer gets in between.
-func (s *Service) commitWithRetries(jobs []*job) error {
+func (s *Service) commitWithRetries(b *batch.Batch[*job]) error {
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
-	a, attempts := attempt{jobs: jobs, skus: skusOf(jobs), strategy: s.options.Strategy}, 0
+	a, attempts := newAttempt(b, s.options.Strategy), 0
 	if len(a.skus) == 0 {
 		a.strategy = stock.NoSKUs{DB: s.options.Database.Batches}
 	}
@@ -186,13 +166,4 @@ func retryReasonOf(err error) (reason retryReason, retry bool) {
 		reason = blocked
 	}
 	return reason, reason != ""
-}
-
-func skusOf(jobs []*job) []string {
-	skus := make([]string, 0, len(jobs))
-	for _, j := range jobs {
-		skus = append(skus, j.skus...)
-	}
-	slices.Sort(skus)
-	return slices.Compact(skus)
 }

@@ -20,8 +20,8 @@ func (s *Service) Import(_ context.Context, caller shop.Caller, rows []*shop.Imp
 func (s *Service) PreviewImport(ctx context.Context, caller shop.Caller, rows []*shop.ImportRow) []error {
 	return importWith(caller, rows, func(jobs []*job) []error {
 		return slices.Repeat([]error{s.withTimeout(ctx, func(db *gorm.DB) error {
-			a := attempt{jobs: jobs, skus: skusOf(jobs)}
-			guard, err := stock.Optimistic{DB: db}.Guard(db.Statement.Context, a.skus)
+			a := newAttempt(batchOf(jobs...), stock.Optimistic{DB: db})
+			guard, err := a.strategy.Guard(db.Statement.Context, a.skus)
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -21,14 +22,15 @@ type lookup[V any] struct {
 }
 
 func newLookups[V any](s *Service, load func(db *gorm.DB, keys []string) (map[string]V, error)) lookups[V] {
-	run := func(batched []*lookup[V]) error {
+	run := func(batched *batch.Batch[*lookup[V]]) error {
 		return s.withTimeout(context.Background(), func(db *gorm.DB) error {
-			keys := make([]string, len(batched))
-			for i, q := range batched {
+			keys := make([]string, len(batched.Jobs))
+			for i, q := range batched.Jobs {
 				keys[i] = q.key
 			}
-			values, err := load(db, keys)
-			for _, q := range batched {
+			slices.Sort(keys)
+			values, err := load(db, slices.Compact(keys)) // a crowd asks for the same SKU
+			for _, q := range batched.Jobs {
 				q.value, q.found = values[q.key]
 			}
 			return err

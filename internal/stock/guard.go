@@ -1,6 +1,8 @@
 package stock
 
 import (
+	"time"
+
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"
@@ -15,6 +17,10 @@ import (
 type Guard struct {
 	SKUs []shop.SKU  // those that exist
 	Now  millis.Time // the database's clock at the read
+	// AskedAt is when the read was sent, by this process's clock. The SKUs are at least that fresh.
+	AskedAt time.Time
+	// RowsLocked is set if every SKU stays as it was read, until the guard is released.
+	RowsLocked bool
 	// DB is for further reads. From Deduct on it is the transaction, if it was not before.
 	DB *gorm.DB
 	// Update writes the stock counts, under the strategy's condition.
@@ -40,6 +46,7 @@ func (g *Guard) begin() error {
 
 // read finishes a guard. If it fails or panics, it leaves no transaction open.
 func (g *Guard) read(query string, skus []string) (*Guard, error) {
+	g.AskedAt = time.Now()
 	err := panics.Catch(func() (err error) {
 		g.SKUs, g.Now, err = store.ScanSKUs(g.DB.Raw(query, skus))
 		return err
@@ -47,6 +54,7 @@ func (g *Guard) read(query string, skus []string) (*Guard, error) {
 	if err != nil {
 		return nil, g.Release(err)
 	}
+	g.RowsLocked = g.inTransaction && len(g.SKUs) == len(skus) // only FOR UPDATE needs a transaction this early
 	return g, nil
 }
 

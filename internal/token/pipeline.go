@@ -36,10 +36,10 @@ var answers = []string{"issued", "too many", "spent", "in use", "gone", "put bac
 // newPipeline sends the calls that arrive together in one round trip.
 func newPipeline(client redis.UniversalClient) *batch.Batcher[*call] {
 	return batch.New(batch.Options[*call]{
-		Run: func(calls []*call) error {
+		Run: func(calls *batch.Batch[*call]) error {
 			ctx, cancel := context.WithTimeout(context.Background(), timeout)
 			defer cancel()
-			return send(ctx, client, calls)
+			return send(ctx, client, calls.Jobs)
 		},
 		Workers: 1, MaxJobs: 512, MaxWaiting: 16384, Timeout: timeout, CrowdPause: 300 * time.Microsecond,
 	})

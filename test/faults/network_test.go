@@ -138,7 +138,8 @@ func (l *link) awaitPassage() (waited bool) {
 	return p != nil
 }
 
-func (n *network) track(links []*link) error {
+func (n *network) track(arrivals *batch.Batch[*link]) error {
+	links := arrivals.Jobs
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, l := range links {

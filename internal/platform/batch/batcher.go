@@ -25,7 +25,7 @@ var (
 // Options say how to run batches of J, and within what bounds.
 type Options[J any] struct {
 	// Run does a batch. Its error goes to every job; a result of a job's own is stored in the job.
-	Run func([]J) error
+	Run func(*Batch[J]) error
 	// Isolate reports whether an error of Run may be the fault of one job. Such a batch is run again in halves,
 	// until that job fails alone. A panic in Run is an error like any other. It can be nil.
 	Isolate func(error) bool
@@ -66,12 +66,12 @@ type Batcher[J any] struct {
 }
 
 type ticket[J any] struct {
-	job      J
-	keys     []string
-	urgent   bool
-	deadline time.Time
-	err      error
-	done     *sync.WaitGroup
+	job     J
+	keys    []string
+	urgent  bool
+	arrived time.Time
+	err     error
+	done    *sync.WaitGroup
 }
 
 func (t *ticket[J]) turnAway() {
@@ -110,10 +110,10 @@ func (b *Batcher[J]) Waiting() int {
 func (b *Batcher[J]) await(jobs []J) []ticket[J] {
 	var done sync.WaitGroup
 	done.Add(len(jobs))
-	deadline := time.Now().Add(b.options.Timeout)
+	now := time.Now()
 	tickets := make([]ticket[J], len(jobs))
 	for i, job := range jobs {
-		tickets[i] = ticket[J]{job: job, urgent: b.options.Urgent != nil && b.options.Urgent(job), deadline: deadline, done: &done}
+		tickets[i] = ticket[J]{job: job, urgent: b.options.Urgent != nil && b.options.Urgent(job), arrived: now, done: &done}
 		if b.options.Keys != nil {
 			tickets[i].keys = b.options.Keys(job)
 		}
@@ -162,10 +162,14 @@ func (b *Batcher[J]) watchDeadlines() {
 		defer b.mu.Unlock()
 		b.watching = false
 		now := time.Now()
-		b.reject(func(t *ticket[J]) bool { return now.After(t.deadline) })
+		b.reject(func(t *ticket[J]) bool { return b.isOverdue(t, now) })
 		b.startWorker() // for jobs that were queued behind those
 		b.watchDeadlines()
 	})
+}
+
+func (b *Batcher[J]) isOverdue(t *ticket[J], now time.Time) bool {
+	return now.Sub(t.arrived) > b.options.Timeout
 }
 
 func (b *Batcher[J]) reject(which func(*ticket[J]) bool) {

@@ -26,6 +26,8 @@ type rig struct {
 	answers map[string]error
 	stuck   string
 	calls   sync.WaitGroup
+
+	topUpBefore func() time.Time // if set, each batch is topped up at its end
 }
 
 func newRig(t *testing.T, change func(*Options[string])) *rig {
@@ -40,8 +42,12 @@ func newRig(t *testing.T, change func(*Options[string])) *rig {
 	return r
 }
 
-func (r *rig) run(jobs []string) error {
+func (r *rig) run(batch *Batch[string]) error {
 	time.Sleep(time.Second)
+	if r.topUpBefore != nil {
+		batch.TopUp(r.topUpBefore())
+	}
+	jobs := batch.Jobs
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if slices.ContainsFunc(jobs, func(job string) bool { return slices.Contains(keysOf(job), r.stuck) }) {
@@ -122,6 +128,50 @@ func TestBatches(t *testing.T) {
 	}
 }
 
+func TestTopUp(t *testing.T) {
+	for name, test := range map[string]struct {
+		before time.Duration // after the first job came
+		jobs   []string
+		want   [][]string
+	}{
+		"takes the jobs of the batch's keys": {time.Hour, []string{"ab", "a", "c", "b"}, [][]string{{"ab", "a", "b"}, {"c"}}},
+		"leaves those who came too late":     {1500 * time.Microsecond, []string{"a:1", "a:2", "a:3"}, [][]string{{"a:1", "a:2"}, {"a:3"}}},
+		"overtakes nobody":                   {time.Hour, []string{"a:1", "ab", "a:2"}, [][]string{{"a:1"}, {"ab", "a:2"}}},
+		"keeps to the size":                  {time.Hour, []string{"a:1", "a:2", "a:3", "a:4"}, [][]string{{"a:1", "a:2", "a:3"}, {"a:4"}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r, before := newRig(t, func(o *Options[string]) { o.Workers, o.MaxJobs = 1, 3 }), time.Now().Add(test.before)
+				r.topUpBefore = func() time.Time { return before }
+				r.send(test.jobs...)
+				r.wantBatches(t, test.want...)
+			})
+		})
+	}
+}
+
+func TestLatecomersShareTheirBatchsFate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		damaged := errors.New("damaged")
+		r := newRig(t, func(o *Options[string]) {
+			run := o.Run
+			o.Isolate = func(error) bool { return true }
+			o.Run = func(batch *Batch[string]) error {
+				if err := run(batch); err != nil || !slices.Contains(batch.Jobs, "a:fails") {
+					return err
+				}
+				return damaged
+			}
+		})
+		r.topUpBefore = time.Now
+		r.send("a:1", "a:fails")
+		r.wantBatches(t, []string{"a:1", "a:fails"}, []string{"a:1"}, []string{"a:fails"})
+		if r.answers["a:1"] != nil || !errors.Is(r.answers["a:fails"], damaged) {
+			t.Errorf("got %v", r.answers)
+		}
+	})
+}
+
 func TestWaitingIsBoundedInRoomAndTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, func(o *Options[string]) { o.MaxJobs, o.MaxWaiting, o.Timeout = 1, 2, 1500*time.Millisecond })
@@ -191,7 +241,8 @@ func TestAJobThatFailsOrPanicsDoesSoAlone(t *testing.T) {
 		damaged, outage := errors.New("damaged"), errors.New("outage")
 		runs := 0
 		b := New(Options[string]{
-			Run: func(jobs []string) error {
+			Run: func(batch *Batch[string]) error {
+				jobs := batch.Jobs
 				switch runs++; {
 				case slices.Contains(jobs, "panics"):
 					panic("planted")

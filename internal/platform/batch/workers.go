@@ -2,7 +2,6 @@ package batch
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"lockstock/internal/platform/panics"
@@ -32,7 +31,8 @@ func (b *Batcher[J]) startWorker() {
 func (b *Batcher[J]) worker() {
 	for {
 		for batch := b.next(); batch != nil; batch = b.next() {
-			b.settle(batch, b.run(batch))
+			blocked := b.run(batch)
+			b.settle(batch.tickets, blocked)
 		}
 		select {
 		case <-b.wake:
@@ -43,7 +43,7 @@ func (b *Batcher[J]) worker() {
 }
 
 // next returns a worker's next batch, or nil if it has nothing to do.
-func (b *Batcher[J]) next() []*ticket[J] {
+func (b *Batcher[J]) next() *Batch[J] {
 	if b.crowded.Load() {
 		time.Sleep(b.options.CrowdPause)
 	}
@@ -60,8 +60,8 @@ func (b *Batcher[J]) next() []*ticket[J] {
 }
 
 // run leaves each job's error in its ticket, unless the batch was blocked.
-func (b *Batcher[J]) run(batch []*ticket[J]) (blocked bool) {
-	b.crowded.Store(len(batch) >= crowd)
+func (b *Batcher[J]) run(batch *Batch[J]) (blocked bool) {
+	b.crowded.Store(len(batch.Jobs) >= crowd)
 	err := b.attempt(batch)
 	if blocked = errors.Is(err, ErrBlocked); !blocked {
 		b.assign(err, batch, time.Now().Add(b.options.Timeout))
@@ -69,26 +69,23 @@ func (b *Batcher[J]) run(batch []*ticket[J]) (blocked bool) {
 	return blocked
 }
 
-func (b *Batcher[J]) attempt(batch []*ticket[J]) error {
-	jobs := make([]J, len(batch))
-	for i, t := range batch {
-		jobs[i] = t.job
-	}
-	return panics.Catch(func() error { return b.options.Run(jobs) })
+func (b *Batcher[J]) attempt(batch *Batch[J]) error {
+	return panics.Catch(func() error { return b.options.Run(batch) })
 }
 
 // assign gives an error to the jobs that it belongs to. One job's trouble must not fail the others.
-func (b *Batcher[J]) assign(err error, batch []*ticket[J], deadline time.Time) {
+func (b *Batcher[J]) assign(err error, batch *Batch[J], deadline time.Time) {
 	if errors.Is(err, ErrBlocked) {
 		err = ErrBusy
 	}
-	if err == nil || errors.Is(err, ErrBusy) || len(batch) == 1 || b.options.Isolate == nil || !b.options.Isolate(err) {
-		for _, t := range batch {
+	if err == nil || errors.Is(err, ErrBusy) || len(batch.Jobs) == 1 || b.options.Isolate == nil || !b.options.Isolate(err) {
+		for _, t := range batch.tickets {
 			t.err = err
 		}
 		return
 	}
-	for half := range slices.Chunk(batch, (len(batch)+1)/2) {
+	middle := (len(batch.Jobs) + 1) / 2
+	for _, half := range []*Batch[J]{{Jobs: batch.Jobs[:middle], tickets: batch.tickets[:middle]}, {Jobs: batch.Jobs[middle:], tickets: batch.tickets[middle:]}} {
 		if err = ErrBusy; time.Now().Before(deadline) {
 			err = b.attempt(half)
 		}
