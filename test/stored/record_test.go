@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -19,9 +20,9 @@ import (
 	"lockstock/test/support/testenv"
 )
 
-var into = flag.String("into", "", "the new folder, such as testdata/v2")
+var into = flag.String("into", "", "the new folder, such as testdata/v3")
 
-// TestRecord adds a folder of today's data: scripts/test ./test/stored -tags record -run Record -into testdata/v2
+// TestRecord adds a folder of today's data: scripts/test ./test/stored -tags record -run Record -into testdata/v3
 func TestRecord(t *testing.T) {
 	testenv.Must(t, os.Mkdir(*into, 0o755))
 	write := func(name string, content []byte) {
@@ -57,6 +58,7 @@ func fill(t *testing.T, i instance) []byte {
 	alice.Do("PUT", "/v1/cart/items/mug", `{"quantity":3}`).Want("200")
 	alice.Do("PUT", "/v1/cart/items/flash", `{"quantity":1,"checked":false}`).Want("200")
 	alice.Checkout().Want("201")
+	fillWarehouse(i)
 	lost := alice.Token()
 	testenv.Must(t, i.Redis.FlushDB(t.Context()).Err()) // the embedded one
 	alice.Do("POST", "/v1/orders", apptest.Submission(lost, apptest.Units(1, "mug"))).Want("token_invalid")
@@ -68,7 +70,9 @@ func fill(t *testing.T, i instance) []byte {
 		{Caller: shop.Caller{Name: "alice"}, Method: "POST", Path: "/v1/orders", Body: submission},
 		{Caller: shop.Caller{Name: "alice"}, Method: "GET", Path: "/v1/cart"},
 	}
-	for _, path := range []string{"/v1/skus", "/v1/skus/mug/adjustments", "/v1/orders", "/v1/refused-payments"} {
+	for _, path := range []string{
+		"/v1/skus", "/v1/adjustments", "/v1/orders", "/v1/refused-payments", "/v1/transfers", "/v1/shipments", "/v1/returns", "/v1/receiver-changes",
+	} {
 		exchanges = append(exchanges, exchange{Caller: admin, Method: "GET", Path: path})
 	}
 	for n, e := range exchanges {
@@ -77,4 +81,22 @@ func fill(t *testing.T, i instance) []byte {
 	recorded, err := json.MarshalIndent(exchanges, "", "  ")
 	testenv.Must(t, err)
 	return append(recorded, '\n')
+}
+
+// fillWarehouse works on SKUs of its own, so that the others' counts are the same in every format.
+func fillWarehouse(i instance) {
+	bob, admin := i.Buyer("bob"), i.Admin()
+	i.Stock("tea", 20, `"unpaid_limit":5`)
+	i.Stock("tea-flash", 0, `"stock_sku":"tea"`)
+	admin.Do("POST", "/v1/transfers", `{"id":"sale","from":"tea","to":"tea-flash","quantity":4}`).Want("201")
+	bob.Checkout(apptest.Units(5, "tea-flash")).Want("sold_out")
+	order := bob.Do("POST", "/v1/orders", `{"token":"`+bob.Token()+`","items":[{"sku":"tea","quantity":4}],`+
+		`"metadata":{"note":"礼物"},"receiver":{"name":"Bob","mobile":"555-0101"}}`).Want("201").Order()
+	path := "/v1/orders/" + order.No
+	admin.Do("POST", path+"/extend", `{"until":"`+order.ExpiresAt.Add(time.Minute).UTC().Format(time.RFC3339)+`"}`).Want("200")
+	bob.Do("PATCH", path, `{"receiver":{"name":"Bob","mobile":"555-0102"}}`).Want("200")
+	i.Pay(order, "third").Want("200")
+	admin.Do("POST", path+"/shipments", `{"id":"parcel","items":[{"sku":"tea","quantity":2}]}`).Want("201")
+	admin.Do("POST", path+"/returns", `{"id":"back","kind":"restocked","items":[{"sku":"tea","quantity":1}]}`).Want("201")
+	admin.Do("POST", "/v1/skus/tea/adjustments", `{"id":"count","counted":1}`).Want("201") // which leaves the shelf short
 }

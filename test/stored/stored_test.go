@@ -169,9 +169,13 @@ func (i instance) ask(e exchange) apptest.Answer {
 func wantWhole(t *testing.T, i instance, recorded []byte) {
 	var exchanges []exchange
 	testenv.Must(t, json.Unmarshal(recorded, &exchanges))
+	var orders int64
 	for _, e := range exchanges {
 		var want map[string]any
 		testenv.Must(t, json.Unmarshal(e.Answer, &want))
+		if e.Method == "GET" && e.Path == "/v1/orders" {
+			orders = int64(len(want["items"].([]any)))
+		}
 		// A later version may add fields to an answer.
 		added := cmp.FilterPath(func(path cmp.Path) bool {
 			_, inObject := path.Last().(cmp.MapIndex)
@@ -188,12 +192,12 @@ func wantWhole(t *testing.T, i instance, recorded []byte) {
 	i.WantShelf("mug", 10, 0)
 	testenv.Must(t, i.Relay(t.Context())) // the stored task cancels the pending order
 	i.WantStock("mug", 8, 0, 2)
-	if report, err := audit.Run(t.Context(), i.database, audit.DefaultGrace); err != nil || !report.OK || report.Orders != 3 {
+	if report, err := audit.Run(t.Context(), i.database, audit.DefaultGrace); err != nil || !report.OK || report.Orders != orders {
 		t.Errorf("the audit gave %+v, %v", report, err)
 	}
 
 	// The changelog's step for the orders that left before there were shipments.
-	for _, paid := range apptest.Decode[shop.Page[shop.Order]](i.Admin().Do("GET", "/v1/orders?status=paid&closed_before=2999-01-01T00:00:00Z", "")).Items {
+	for _, paid := range apptest.Decode[shop.Page[shop.Order]](i.Admin().Do("GET", "/v1/orders?sku=mug&status=paid&closed_before=2999-01-01T00:00:00Z", "")).Items {
 		i.Admin().Do("POST", "/v1/orders/"+paid.No+"/shipments", `{"id":"before-upgrade"}`).Want("201")
 	}
 	i.WantShelf("mug", 8, 0)
