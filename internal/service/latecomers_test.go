@@ -38,11 +38,10 @@ type queue struct {
 	*paused
 	shop     *apptest.Shop
 	instance *apptest.Instance
-	late     chan apptest.Answer
 }
 
 func newQueue(t *testing.T, units int64, strategy func(*database.Pools) stock.Strategy) *queue {
-	q := &queue{paused: &paused{}, shop: apptest.NewShop(t, apptest.Servers(t)), late: make(chan apptest.Answer, 1)}
+	q := &queue{paused: &paused{}, shop: apptest.NewShop(t, apptest.Servers(t))}
 	q.instance = q.shop.Start(func(o *app.Options) {
 		o.OwnStrategy = func(db *database.Pools) stock.Strategy {
 			q.Strategy = strategy(db)
@@ -55,8 +54,9 @@ func newQueue(t *testing.T, units int64, strategy func(*database.Pools) stock.St
 }
 
 // race has alice order. Her batch pauses for meanwhile, and then until bob's order is waiting.
-func (q *queue) race(t *testing.T, pause *atomic.Pointer[func()], meanwhile func()) (alice, bob apptest.Answer) {
-	reached, resume, first := make(chan struct{}), make(chan struct{}), make(chan apptest.Answer, 1)
+func (q *queue) race(t *testing.T, pause *atomic.Pointer[func()], meanwhile func()) (bob apptest.Answer) {
+	reached, resume := make(chan struct{}), make(chan struct{})
+	first, late := make(chan apptest.Answer, 1), make(chan apptest.Answer, 1)
 	pause.Store(new(func() {
 		close(reached)
 		select {
@@ -67,10 +67,11 @@ func (q *queue) race(t *testing.T, pause *atomic.Pointer[func()], meanwhile func
 	go func() { first <- q.instance.Buyer("alice").Checkout(units(1, "a")) }()
 	<-reached
 	meanwhile()
-	go func() { q.late <- q.instance.Buyer("bob").Checkout(units(1, "a")) }()
+	go func() { late <- q.instance.Buyer("bob").Checkout(units(1, "a")) }()
 	testenv.Eventually(t, "bob waits", func() bool { return q.instance.App.Service.Waiting() == 1 })
 	close(resume)
-	return <-first, <-q.late
+	<-first
+	return <-late
 }
 
 func optimistic(db *database.Pools) stock.Strategy  { return stock.Optimistic{DB: db.Batches} }
@@ -87,7 +88,7 @@ func TestWhoComesBeforeTheReadJoinsTheBatch(t *testing.T) {
 func TestNobodyIsRefusedOnAReadFromBeforeTheyCame(t *testing.T) {
 	q := newQueue(t, 0, optimistic)
 	other := q.shop.Start()
-	_, bob := q.race(t, &q.after, func() {
+	bob := q.race(t, &q.after, func() {
 		other.Admin().Do("POST", "/v1/skus/a/adjustments", `{"id":"restock","delta":2}`).Want("201")
 	})
 	bob.Want("201")
@@ -96,7 +97,7 @@ func TestNobodyIsRefusedOnAReadFromBeforeTheyCame(t *testing.T) {
 func TestWhoComesWhileTheRowIsLockedJoinsAtTheirOwnTime(t *testing.T) {
 	q := newQueue(t, 2, pessimistic)
 	var came millis.Time
-	_, bob := q.race(t, &q.after, func() {
+	bob := q.race(t, &q.after, func() {
 		time.Sleep(2 * time.Millisecond) // so that the clock has moved since the read
 		var err error
 		came, err = database.Now(q.instance.App.Database.DB)

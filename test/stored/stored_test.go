@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -173,7 +174,7 @@ func wantWhole(t *testing.T, i instance, recorded []byte) {
 	for _, e := range exchanges {
 		var want map[string]any
 		testenv.Must(t, json.Unmarshal(e.Answer, &want))
-		if e.Method == "GET" && e.Path == "/v1/orders" {
+		if e.Method == http.MethodGet && e.Path == "/v1/orders" {
 			orders = int64(len(want["items"].([]any)))
 		}
 		// A later version may add fields to an answer.
