@@ -15,7 +15,8 @@ type attempt struct {
 	*batch.Batch[*job]
 	skus       []string // of all the jobs, sorted: locks that are always taken in one order cannot deadlock
 	strategy   stock.Strategy
-	duplicates int // only after one is it worth asking which tokens and references are taken
+	began      time.Time // of the first
+	duplicates int       // only after one is it worth asking which tokens and references are taken
 }
 
 func batchOf(jobs ...*job) *batch.Batch[*job] { return &batch.Batch[*job]{Jobs: jobs} }
@@ -26,7 +27,7 @@ func newAttempt(b *batch.Batch[*job], strategy stock.Strategy) attempt {
 		skus = append(skus, j.skus...)
 	}
 	slices.Sort(skus)
-	return attempt{Batch: b, skus: slices.Compact(skus), strategy: strategy}
+	return attempt{Batch: b, skus: slices.Compact(skus), strategy: strategy, began: time.Now()}
 }
 
 // load makes the unit of work: the guarded SKUs, and the other rows that the commands need.
@@ -47,6 +48,9 @@ func (a attempt) load(guard *stock.Guard) (*shop.UnitOfWork, error) {
 // from before it came, or a buyer could be told "sold out" after a restock. Locked rows stay as they were read,
 // so only the time that came with them is then too old.
 func (a attempt) admitLatecomers(guard *stock.Guard) (needsClock bool) {
+	if time.Since(a.began) > retryFor/2 {
+		return false // they are better off with a batch that has all its retries left
+	}
 	a.TopUp(guard.AskedAt)
 	return guard.RowsLocked && a.TopUp(time.Now())
 }

@@ -83,6 +83,10 @@ func TestOnlyAFailedCommitIsUnknown(t *testing.T) {
 	if err := database.Transaction(s.DB, func(*gorm.DB) error { return refused }); errors.Is(err, database.ErrCommitUnknown) || !errors.Is(err, refused) {
 		t.Errorf("a rollback gave %v", err)
 	}
+	ctx, loseLock := context.WithCancel(t.Context())
+	if err := database.Transaction(s.Batches.WithContext(ctx), func(*gorm.DB) error { loseLock(); return nil }); errors.Is(err, database.ErrCommitUnknown) || err == nil {
+		t.Errorf("a commit that was never sent gave %v", err)
+	}
 	err := database.Transaction(s.DB, func(tx *gorm.DB) error {
 		var connection int64
 		testenv.Must(t, tx.Raw("SELECT CONNECTION_ID()").Scan(&connection).Error)

@@ -18,7 +18,7 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// answerTimeout bounds a COMMIT and the statements before it, which take no context.
+	// answerTimeout bounds a COMMIT and the statements of a batch, which take no context.
 	answerTimeout = 5 * time.Second
 	// idleTimeout retires a connection before the server's wait_timeout does.
 	idleTimeout = 2 * time.Second
@@ -57,20 +57,20 @@ func openMySQL(ctx context.Context, s *Pools) error {
 	if err != nil {
 		return err
 	}
-	open := func(connections int, consistency groupConsistency, trustFor time.Duration) (*gorm.DB, error) {
+	open := func(connections int, consistency groupConsistency, rules connRules) (*gorm.DB, error) {
 		if s.options.Maintenance {
 			consistency = awaitBacklog // so that a member can be audited when it has no group
 		}
-		pool := sql.OpenDB(poolConnector{source, s.options.Maintenance, consistency, trustFor})
+		pool := sql.OpenDB(poolConnector{source, s.options.Maintenance, consistency, rules})
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
 		pool.SetConnMaxIdleTime(idleTimeout)
 		return s.adopt(pool)
 	}
 	var errs [3]error
-	s.DB, errs[0] = open(16, awaitMajority, 0)
-	s.Batches, errs[1] = open(12, awaitMajority, 0)
-	s.Locks, errs[2] = open(8, awaitBacklog, time.Second) // no answer rests on a lock row, and a lock takes many statements
+	s.DB, errs[0] = open(16, awaitMajority, connRules{})
+	s.Batches, errs[1] = open(12, awaitMajority, connRules{hearsOut: true})
+	s.Locks, errs[2] = open(8, awaitBacklog, connRules{readsTrustFor: time.Second}) // no answer rests on a lock row, and a lock takes many statements
 
 	var version string
 	switch err := s.pools[0].QueryRowContext(ctx, "SELECT VERSION()").Scan(&version); {

@@ -35,11 +35,17 @@ type mysqlConn interface {
 // for the sake of a privileged user, whom read_only does not stop.
 type primaryConn struct {
 	mysqlConn
-	readsTrustFor time.Duration // how long an answer is good for reads; 0 asks at every use
+	connRules
 	checkedAt     time.Time
 	checked       bool // since it left the pool
 	inTransaction bool
 	wrote         bool // in this transaction
+}
+
+// connRules are how the connections of one pool differ from another's.
+type connRules struct {
+	readsTrustFor time.Duration // how long an answer is good for reads; 0 asks at every use
+	hearsOut      bool          // see [primaryConn.statementContext]
 }
 
 const writesTrustFor = 100 * time.Millisecond
@@ -65,11 +71,11 @@ func (c *primaryConn) ExecContext(ctx context.Context, query string, args []driv
 	return c.mysqlConn.ExecContext(c.statementContext(ctx), query, args)
 }
 
-// statementContext lets a statement of a transaction be heard out, within [answerTimeout], as its COMMIT is.
+// statementContext lets a statement of a batch be heard out, within [answerTimeout], as its COMMIT is.
 // database/sql still ends the transaction with its context. To watch each statement too, the driver
 // would wake another thread twice, which is a twentieth of a lone order's time.
 func (c *primaryConn) statementContext(ctx context.Context) context.Context {
-	if c.inTransaction {
+	if c.hearsOut && c.inTransaction {
 		return context.WithoutCancel(ctx)
 	}
 	return ctx
@@ -89,9 +95,10 @@ type primaryTx struct {
 	conn *primaryConn
 }
 
-// Commit asks for a transaction that has only read.
+// Commit asks for a transaction that has only read, even if BEGIN did: it may be answering requests that came since.
 func (tx primaryTx) Commit() error {
 	if tx.conn.inTransaction = false; !tx.conn.wrote {
+		tx.conn.checked = false
 		if err := tx.conn.checkFirst(context.Background(), tx.conn.readsTrustFor); err != nil {
 			return err // which closes the connection
 		}

@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/go-sql-driver/mysql"
 )
@@ -103,7 +102,7 @@ type poolConnector struct {
 	source      source
 	maintenance bool
 	consistency groupConsistency
-	trustFor    time.Duration // see primaryConn
+	rules       connRules
 }
 
 func (c poolConnector) Connect(ctx context.Context) (driver.Conn, error) {
@@ -114,7 +113,7 @@ func (c poolConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if c.maintenance {
 		return conn, nil
 	}
-	return &primaryConn{mysqlConn: conn, readsTrustFor: c.trustFor}, nil
+	return &primaryConn{mysqlConn: conn, connRules: c.rules}, nil
 }
 
 func (poolConnector) Driver() driver.Driver { return mysql.MySQLDriver{} }

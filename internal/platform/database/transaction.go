@@ -27,8 +27,12 @@ func Transaction(db *gorm.DB, work func(tx *gorm.DB) error) error {
 	return Commit(tx)
 }
 
-// Commit returns [ErrCommitUnknown] for any failure.
+// Commit returns [ErrCommitUnknown] for any failure, unless the transaction's context had already ended.
 func Commit(tx *gorm.DB) error {
+	if err := tx.Statement.Context.Err(); err != nil {
+		tx.Rollback()
+		return err
+	}
 	if err := tx.Commit().Error; err != nil {
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
 	}
