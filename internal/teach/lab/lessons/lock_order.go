@@ -28,7 +28,7 @@ func lockOrder() lab.Lesson {
 		}),
 
 		MistakeCode: show(own("lockInCartOrder", "range a.Cart")),
-		FixCode:     show(shipped("platform/lock", "Locker.lock", "rest := sorted"), shipped("platform/lock", "lockOrder", "")),
+		FixCode:     show(shipped("platform/lock", "Locker.enterAll", "rest := sorted"), shipped("platform/lock", "lockOrder", "")),
 	}
 }
 
