@@ -75,3 +75,20 @@ func TestACartStopsAt200LinesUnderARush(t *testing.T) {
 	}
 	s.MustBalance()
 }
+
+func TestBuyersChangeTheirOwnCartsAtOnce(t *testing.T) {
+	one := apptest.NewShop(t, apptest.Servers(t)).Start()
+	one.Stock("a", 1)
+	var changes [8][20]apptest.Answer
+	apptest.Crowd(len(changes), func(buyer int) apptest.Answer {
+		for n := range changes[buyer] {
+			changes[buyer][n] = one.Buyer(fmt.Sprint(buyer)).Do("PUT", "/v1/cart/items/a", fmt.Sprintf(`{"quantity":%d}`, n+1))
+		}
+		return changes[buyer][0]
+	})
+	for _, answers := range changes {
+		for _, answer := range answers {
+			answer.Want("200")
+		}
+	}
+}

@@ -65,12 +65,16 @@ func DeleteCartLine(tx *gorm.DB, buyer, sku string) error {
 	return tx.Table("{cart_lines}").Where("buyer = ? AND sku = ?", buyer, sku).Delete(nil).Error
 }
 
-// InsertCartLine adds a line to a cart that is locked, unless the cart is full.
+// InsertCartLine adds a line to a cart that is locked, unless the cart is full. It counts first, because an
+// INSERT ... SELECT would lock the whole table's counter of IDs, and deadlock with other buyers.
 func InsertCartLine(tx *gorm.DB, line shop.CartLine) (added bool, err error) {
-	result := tx.Exec(`INSERT INTO {cart_lines} (buyer, sku, quantity, checked, ordered) SELECT ?, ?, ?, ?, FALSE
-		FROM (SELECT COUNT(*) AS n FROM {cart_lines} WHERE buyer = ? AND NOT ordered) others WHERE n < ?`,
-		line.Buyer, line.SKU, line.Quantity, line.Checked, line.Buyer, shop.MaxLines)
-	return result.RowsAffected > 0, result.Error
+	var others int
+	err = tx.Raw("SELECT COUNT(*) FROM {cart_lines} WHERE buyer = ? AND NOT ordered", line.Buyer).Scan(&others).Error
+	if err != nil || others >= shop.MaxLines {
+		return false, err
+	}
+	err = tx.Exec("INSERT INTO {cart_lines} (buyer, sku, quantity, checked, ordered) VALUES (?, ?, ?, ?, FALSE)", line.Buyer, line.SKU, line.Quantity, line.Checked).Error
+	return err == nil, err
 }
 
 // hideOrderedLines takes the lines out of their carts. Deleting them comes later.
