@@ -46,7 +46,7 @@ linters:
         rules:
           list-mode: strict
           files: ["!$test", "**/internal/shop/**"]
-          allow: [$gostd, lockstock/internal/platform/millis, github.com/go-json-experiment/json]
+          allow: [$gostd, lockstock/internal/platform/millis]
           deny:
             - {pkg: database/sql, desc: the rules hold no SQL}
             - {pkg: net/http, desc: the rules hold no HTTP}

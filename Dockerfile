@@ -1,4 +1,4 @@
-FROM golang:1.26.8-alpine3.24 AS build
+FROM golang:1.27.5-alpine3.24 AS build
 WORKDIR /src
 # Empty means Go's default. To use the host's: docker build --build-arg GOPROXY="$(go env GOPROXY)" .
 ARG GOPROXY

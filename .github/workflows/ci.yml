@@ -14,7 +14,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     container:
-      image: golang:1.26.8-bookworm
+      image: golang:1.27.5-bookworm
       options: --init --shm-size=1g
     strategy:
       fail-fast: false
@@ -23,9 +23,12 @@ jobs:
           - {servers: MariaDB 10.11 and RabbitMQ 3.10, argument: ""}
           - {servers: MySQL 8.4 and RabbitMQ 4, argument: newer}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Trust the checkout, which the runner's user owns
         run: git config --system --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
@@ -49,7 +52,7 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: docker build --check .
       - run: docker compose up --wait
       - name: Order across both instances, and find the order after down and up

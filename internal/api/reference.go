@@ -2,12 +2,12 @@ package api
 
 import (
 	_ "embed" // for the OpenAPI document
+	"encoding/json/jsontext"
 	"html/template"
 	"net/http"
 	"sync"
 
 	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
 	"github.com/swaggest/swgui"
 	"github.com/swaggest/swgui/v5emb"

@@ -5,13 +5,13 @@
 package auth
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"strings"
 	"time"
 
 	"lockstock/internal/shop"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/golang-jwt/jwt/v5"
 	lru "github.com/hashicorp/golang-lru/v2"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"lockstock/internal/service"
 	"lockstock/internal/sheet"
@@ -40,7 +40,7 @@ type Import struct {
 
 // NewImport prepares to import a sheet. The file's name becomes the reason of its counts.
 func NewImport(into *service.Service, from *sheet.Sheet, fileName string) *Import {
-	return &Import{service: into, sheet: from, fileName: fileName, Faults: from.Faults, Tally: Tally{Skipped: from.NoProducts}, unpadded: map[string]string{}}
+	return &Import{service: into, sheet: from, fileName: fileName, Faults: from.Faults, Skipped: from.NoProducts, unpadded: map[string]string{}}
 }
 
 func (i *Import) fault(row int, column, advice string) {
@@ -165,5 +165,5 @@ func (i *Import) write(ctx context.Context, rows []sheet.Row, tally *Tally) (lef
 		}
 		return struct{}{}, failure
 	}, backoff.WithMaxElapsedTime(10*time.Second))
-	return rows, err
+	return rows, backoff.LastError(err)
 }

@@ -3,12 +3,12 @@ package outbox
 import (
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"

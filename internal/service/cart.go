@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"
@@ -69,7 +69,7 @@ func (s *Service) changeCart(ctx context.Context, change func(tx *gorm.DB) error
 			}
 			return struct{}{}, err
 		}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Millisecond)), backoff.WithMaxTries(10))
-		return err
+		return backoff.LastError(err)
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"lockstock/internal/platform/batch"
 	"lockstock/internal/platform/database"
@@ -130,7 +130,7 @@ func (s *Service) commitWithRetries(b *batch.Batch[*job]) error {
 	}
 	jitter := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Microsecond, RandomizationFactor: 1, Multiplier: 1.3, MaxInterval: 5 * time.Millisecond}
 	_, err := backoff.Retry(ctx, try, backoff.WithBackOff(jitter), backoff.WithMaxElapsedTime(retryFor))
-	if database.IsOutage(err) {
+	if err = backoff.LastError(err); database.IsOutage(err) {
 		s.rehearsedAt.Store(0) // so that the next readiness check tries a write
 	}
 	return err

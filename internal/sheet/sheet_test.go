@@ -18,7 +18,7 @@ import (
 	"lockstock/test/support/testenv"
 )
 
-func cents() sheet.Options { return sheet.Options{Numbers: sheet.Numbers{Decimals: 2}} }
+func cents() sheet.Options { return sheet.Options{Decimals: 2} }
 
 func show[T any](cell *T) string {
 	if cell == nil {
@@ -103,7 +103,7 @@ func TestAPriceIsReadInOneWayOrRefused(t *testing.T) {
 		{2, "", "1.2.3", "not a number"}, {2, "", ".", "not a number"}, {2, "", "$", "not a number"}, {2, "", "10%", "not a number"}, {2, "", "#N/A", "not a number"},
 		{2, "", "1.25E+01", "scientific"}, {2, "", `"1" "2"`, "a quote"}, {2, "", "50¢", "not a number"},
 	} {
-		options := sheet.Options{Numbers: sheet.Numbers{Decimals: test.decimals, DecimalMark: test.mark}}
+		options := sheet.Options{Decimals: test.decimals, DecimalMark: test.mark}
 		if got := read("sku;price\na;"+test.cell, options); !strings.Contains(got, test.want) {
 			t.Errorf("%+v gives %s", test, got)
 		}
@@ -199,7 +199,7 @@ func TestTextThatASpreadsheetWouldRewriteIsMarked(t *testing.T) {
 		"=1+1": "'=1+1", "+86": "'+86", "-5% off": "'-5% off", "@home": "'@home", " =A1": "' =A1", "'=1": "''=1", "007": "'007", "6901234567892": "'6901234567892",
 		"1-2": "'1-2", "1E5": "'1E5", "MAR1": "'MAR1", "true": "'true", "1234": "1234", "'90s mug": "'90s mug", "2 mugs": "2 mugs", "杯子": "杯子", "marble-1": "marble-1",
 	} {
-		got := written(t, cents().Numbers, shop.SKU{ID: text, Terms: shop.Terms{Name: text, Price: 5, OnSale: true}, OnHand: 3})
+		got := written(t, cents().Numbers, shop.SKU{ID: text, Name: text, Price: 5, OnSale: true, OnHand: 3})
 		if got != "\uFEFFsku,name,price,on_sale,unpaid_limit,on_hand,short,counted\r\n"+want+","+want+",0.05,true,,3,0,\r\n" {
 			t.Errorf("%q is written as %q", text, got)
 		}
@@ -214,7 +214,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(seed), uint8(2))
 	}
 	f.Fuzz(func(t *testing.T, file []byte, decimals uint8) {
-		s, err := sheet.Read(bytes.NewReader(file), sheet.Options{Numbers: sheet.Numbers{Decimals: int(decimals % (sheet.MaxDecimals + 1))}})
+		s, err := sheet.Read(bytes.NewReader(file), sheet.Options{Decimals: int(decimals % (sheet.MaxDecimals + 1))})
 		if err != nil {
 			return
 		}

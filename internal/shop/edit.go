@@ -36,7 +36,7 @@ func (e *EditSKU) Reads(r *ReadSet) {
 func (e *EditSKU) Decide(w *UnitOfWork) error {
 	sku, exists := w.SKUs[e.ID]
 	if !exists {
-		sku = &SKUState{SKU: SKU{ID: e.ID}}
+		sku = &SKUState{ID: e.ID}
 	}
 	if sku.moved {
 		return ErrRunAgain

@@ -1,9 +1,8 @@
 package shop
 
 import (
+	"encoding/json/v2"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
 
 	"lockstock/internal/platform/millis"
 )

@@ -1,10 +1,9 @@
 package shop
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxMetadataBytes bounds the names and values together, in UTF-8.

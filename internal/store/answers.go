@@ -1,9 +1,9 @@
 package store
 
 import (
+	"encoding/json/v2"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
 	"gorm.io/gorm"
 
 	"lockstock/internal/platform/database"

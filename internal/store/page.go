@@ -2,10 +2,10 @@ package store
 
 import (
 	"encoding/base64"
+	"encoding/json/v2"
 
 	"lockstock/internal/shop"
 
-	"github.com/go-json-experiment/json"
 	"gorm.io/gorm"
 )
 

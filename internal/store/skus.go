@@ -32,7 +32,7 @@ func (skuRow) TableName() string { return "{skus}" }
 
 func (r skuRow) sku() shop.SKU {
 	sku := shop.SKU{
-		ID: r.ID, Terms: shop.Terms{Name: r.Name, Price: r.Price, OnSale: r.OnSale, UnpaidLimit: r.UnpaidLimit, StockSKU: r.StockSKU},
+		ID: r.ID, Name: r.Name, Price: r.Price, OnSale: r.OnSale, UnpaidLimit: r.UnpaidLimit, StockSKU: r.StockSKU,
 		Available: r.Available, Reserved: r.Reserved, Sold: r.Sold, OnHand: r.OnHand, Short: r.Short, Version: r.Version, TermsVersion: r.TermsVersion,
 	}
 	if r.Flash == nil || *r.Flash == "" {

@@ -19,7 +19,7 @@ func stopACheck(t *testing.T, signal os.Signal, flags ...string) (status int) {
 	testenv.Eventually(t, "the program has a child", func() bool { _, err := os.Stat(pids); return err == nil })
 	testenv.Must(t, cmd.Process.Signal(signal))
 	_ = cmd.Wait() // the caller looks at the status
-	for _, pid := range strings.Fields(apptest.ReadFile(t, pids)) {
+	for pid := range strings.FieldsSeq(apptest.ReadFile(t, pids)) {
 		testenv.Eventually(t, "process "+pid+" has ended", func() bool {
 			stat, err := os.ReadFile("/proc/" + pid + "/stat")
 			return err != nil || strings.Contains(string(stat), ") Z ")

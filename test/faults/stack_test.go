@@ -147,7 +147,7 @@ func (s *stack) pids(t *testing.T, server string) []int {
 }
 
 func parsePIDs(t *testing.T, lines string) (pids []int) {
-	for _, line := range strings.Fields(lines) {
+	for line := range strings.FieldsSeq(lines) {
 		pid, err := strconv.Atoi(line)
 		testenv.Must(t, err)
 		pids = append(pids, pid)

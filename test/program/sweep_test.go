@@ -21,7 +21,6 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"lockstock/internal/app"
-	"lockstock/internal/config"
 	"lockstock/internal/platform/database"
 	"lockstock/test/support/apptest"
 	"lockstock/test/support/testenv"
@@ -111,7 +110,7 @@ func (r scratchRun) left() (left []string) {
 	var tables []string
 	testenv.Must(t, errors.Join(db.DB.Raw("SHOW TABLES LIKE ?", r.id+"%").Scan(&tables).Error, db.Close()))
 
-	redis, _, err := app.Options{Settings: config.Settings{RedisURL: testenv.Redis(t)}}.NewRedis()
+	redis, _, err := app.Options{RedisURL: testenv.Redis(t)}.NewRedis()
 	testenv.Must(t, err)
 	keys, err := redis.Keys(t.Context(), namespace+":*").Result()
 	testenv.Must(t, errors.Join(err, redis.Close()))

@@ -5,7 +5,7 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -78,6 +78,6 @@ func post(url string, body []byte) (status int, a answer, err error) {
 		return 0, a, err
 	}
 	defer response.Body.Close()
-	err = json.NewDecoder(response.Body).Decode(&a)
+	err = json.UnmarshalRead(response.Body, &a)
 	return response.StatusCode, a, err
 }

@@ -5,7 +5,7 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/json/v2"
 	"errors"
 	"flag"
 	"fmt"
@@ -121,6 +121,6 @@ func getPage(address string) (p page, err error) {
 	if response.StatusCode != http.StatusOK {
 		return p, errors.New("the order list answers " + response.Status)
 	}
-	err = json.NewDecoder(response.Body).Decode(&p)
+	err = json.UnmarshalRead(response.Body, &p)
 	return p, err
 }

@@ -17,7 +17,7 @@ import (
 
 	"lockstock/internal/platform/failurelog"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 

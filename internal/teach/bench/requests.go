@@ -1,10 +1,9 @@
 package bench
 
 import (
+	"encoding/json/v2"
 	"net/url"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"lockstock/internal/shop"
 )

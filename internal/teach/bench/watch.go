@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 )
 
 const (
@@ -45,5 +45,5 @@ func untilEither(ctx, other context.Context) (either context.Context, release fu
 func retryFor(ctx context.Context, limit time.Duration, attempt func() error) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, attempt() },
 		backoff.WithBackOff(backoff.NewConstantBackOff(retryPause)), backoff.WithMaxElapsedTime(limit))
-	return err
+	return backoff.LastError(err)
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"math/big"
+	"slices"
 )
 
 // Result is what a search found. If it was cut short, the counts are of the schedules that it had covered by then.
@@ -42,8 +43,8 @@ func (g *graph) result(runs int, cut Cut) Result {
 	}
 	nodes := g.root.appendChildrenFirst(nil, map[*node]bool{})
 	ways := map[*node]*big.Int{g.root: big.NewInt(1)} // from the root to each node
-	for i := len(nodes) - 1; i >= 0; i-- {
-		n := nodes[i]
+	for _, n := range slices.Backward(nodes) {
+
 		for _, next := range n.next {
 			add(ways, next, ways[n])
 		}

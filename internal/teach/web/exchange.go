@@ -2,10 +2,9 @@ package web
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"net/http"
-
-	"github.com/go-json-experiment/json"
 
 	"lockstock/internal/api"
 	"lockstock/internal/shop"

@@ -27,7 +27,7 @@ func openRace(t *testing.T, s *site) *browser {
 // keep unticks every other choice of the form.
 func (b *browser) keep(choices ...string) {
 	b.t.Helper()
-	for _, choice := range strings.Fields(evaluate[string](b, `[...document.querySelectorAll("#entry :checked")].map((box) => box.value).join(" ")`)) {
+	for choice := range strings.FieldsSeq(evaluate[string](b, `[...document.querySelectorAll("#entry :checked")].map((box) => box.value).join(" ")`)) {
 		if !slices.Contains(choices, choice) {
 			b.tabTo(fmt.Sprintf("[value=%s]", choice))
 			b.press(" ")

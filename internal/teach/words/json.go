@@ -2,11 +2,9 @@ package words
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"io"
-
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // MarshalJSON gives the text in English. [WriteJSON] gives it in any language.
@@ -33,7 +31,7 @@ func WritePortableJSON(w io.Writer, value any, layout ...jsonv2.Options) error {
 }
 
 func writeJSON(w io.Writer, value any, options jsonv2.Options) error {
-	text, err := jsonv2.Marshal(value, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.PreserveRawStrings(false), options)
+	text, err := jsonv2.Marshal(value, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.PreserveRawStrings(false), options)
 	if err == nil {
 		_, err = w.Write(append(text, '\n'))
 	}

@@ -3,12 +3,12 @@ package lessons
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"flag"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
