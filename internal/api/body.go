@@ -29,7 +29,7 @@ const (
 )
 
 // readJSON decodes the body, whatever its Content-Type, or refuses the request and returns false.
-func readJSON[T any](a *API, c *gin.Context, value *T) bool {
+func (a *API) readJSON[T any](c *gin.Context, value *T) bool {
 	return a.readBody(c, func(body []byte) error { return decode(body, value) })
 }
 

@@ -15,7 +15,7 @@ func (a *API) getCart(c *gin.Context) {
 
 func (a *API) putCartLine(c *gin.Context) {
 	var input shop.CartLineInput
-	if !readJSON(a, c, &input) {
+	if !a.readJSON(c, &input) {
 		return
 	}
 	if err := a.service.PutCartLine(c.Request.Context(), callerOf(c), pathValue(c, "sku"), input); err != nil {

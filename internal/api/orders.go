@@ -26,7 +26,7 @@ func (a *API) issueToken(c *gin.Context) {
 // placeOrder is POST /v1/orders. Its five steps begin in service/place_order.go.
 func (a *API) placeOrder(c *gin.Context) {
 	var submission shop.Submission
-	if !readJSON(a, c, &submission) {
+	if !a.readJSON(c, &submission) {
 		return
 	}
 	if len(submission.Items) > 0 {
@@ -48,7 +48,7 @@ func (a *API) cancel(c *gin.Context) {
 
 func (a *API) pay(c *gin.Context) {
 	var payment shop.Payment
-	if readJSON(a, c, &payment) {
+	if a.readJSON(c, &payment) {
 		order, err := a.service.Pay(c.Request.Context(), callerOf(c), pathValue(c, "order_no"), payment)
 		answer(c, http.StatusOK, order, err)
 	}
@@ -56,7 +56,7 @@ func (a *API) pay(c *gin.Context) {
 
 func (a *API) extend(c *gin.Context) {
 	var extension shop.Extension
-	if readJSON(a, c, &extension) {
+	if a.readJSON(c, &extension) {
 		order, err := a.service.Extend(c.Request.Context(), callerOf(c), pathValue(c, "order_no"), extension)
 		answer(c, http.StatusOK, order, err)
 	}
@@ -64,7 +64,7 @@ func (a *API) extend(c *gin.Context) {
 
 func (a *API) patchOrder(c *gin.Context) {
 	var patch shop.OrderPatch
-	if readJSON(a, c, &patch) {
+	if a.readJSON(c, &patch) {
 		order, err := a.service.PatchOrder(c.Request.Context(), callerOf(c), pathValue(c, "order_no"), patch)
 		answer(c, http.StatusOK, order, err)
 	}

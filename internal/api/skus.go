@@ -32,7 +32,7 @@ func (a *API) listSKUs(c *gin.Context) {
 
 func (a *API) putSKU(c *gin.Context) {
 	var input shop.SKUInput
-	if readJSON(a, c, &input) {
+	if a.readJSON(c, &input) {
 		sku, created, err := a.service.PutSKU(c.Request.Context(), callerOf(c), pathValue(c, "sku"), input)
 		answer(c, statusFor(created), callerOf(c).View(sku), err)
 	}

@@ -8,7 +8,7 @@ import (
 
 func (a *API) adjust(c *gin.Context) {
 	var change shop.Change
-	if readJSON(a, c, &change) {
+	if a.readJSON(c, &change) {
 		adjustment, created, err := a.service.Adjust(c.Request.Context(), callerOf(c), pathValue(c, "sku"), change)
 		answer(c, statusFor(created), adjustment, err)
 	}
@@ -30,7 +30,7 @@ func (a *API) listAllAdjustments(c *gin.Context) {
 
 func (a *API) transfer(c *gin.Context) {
 	var input shop.TransferInput
-	if readJSON(a, c, &input) {
+	if a.readJSON(c, &input) {
 		transfer, created, err := a.service.Transfer(c.Request.Context(), callerOf(c), input)
 		answer(c, statusFor(created), transfer, err)
 	}
@@ -46,7 +46,7 @@ func (a *API) listTransfers(c *gin.Context) {
 
 func (a *API) ship(c *gin.Context) {
 	var input shop.ShipmentInput
-	if readJSON(a, c, &input) {
+	if a.readJSON(c, &input) {
 		shipment, created, err := a.service.Ship(c.Request.Context(), callerOf(c), pathValue(c, "order_no"), input)
 		answer(c, statusFor(created), shipment, err)
 	}
@@ -54,7 +54,7 @@ func (a *API) ship(c *gin.Context) {
 
 func (a *API) takeBack(c *gin.Context) {
 	var input shop.ReturnInput
-	if readJSON(a, c, &input) {
+	if a.readJSON(c, &input) {
 		record, created, err := a.service.Return(c.Request.Context(), callerOf(c), pathValue(c, "order_no"), input)
 		answer(c, statusFor(created), record, err)
 	}

@@ -57,7 +57,7 @@ func (s *Service) SKUs(ctx context.Context, caller shop.Caller, filter shop.SKUF
 	if err := cmp.Or(caller.May(shop.ReadCatalogue), filter.Check()); err != nil {
 		return shop.Page[shop.SKU]{}, err
 	}
-	page, err := query(ctx, s, func(db *gorm.DB) (shop.Page[shop.SKU], error) { return store.SKUPage(db, filter, paging) })
+	page, err := s.query(ctx, func(db *gorm.DB) (shop.Page[shop.SKU], error) { return store.SKUPage(db, filter, paging) })
 	for _, sku := range page.Items {
 		if sku.Damage != nil {
 			s.damage.Report(sku.Damage)

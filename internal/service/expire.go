@@ -18,7 +18,7 @@ func (s *Service) Work(ctx context.Context, task outbox.Task) (wait time.Duratio
 	if task.Topic == outbox.ClearCart {
 		return 0, s.deleteOrderedLines(ctx, task.IDs)
 	}
-	now, err := query(ctx, s, database.Now)
+	now, err := s.query(ctx, database.Now)
 	if err != nil || now < task.DueAt {
 		return task.DueAt.Sub(now), err
 	}
@@ -52,6 +52,6 @@ func (s *Service) expire(ctx context.Context, numbers []string) (wait time.Durat
 	if len(failures) > 0 || nextDeadline == 0 {
 		return 0, errors.Join(failures[:min(len(failures), 3)]...) // enough to name the cause
 	}
-	now, err := query(ctx, s, database.Now)
+	now, err := s.query(ctx, database.Now)
 	return max(nextDeadline.Sub(now), time.Millisecond), err
 }

@@ -50,5 +50,5 @@ func (s *Service) SKUsWithLeadingZero(ctx context.Context, caller shop.Caller) (
 	if err := caller.May(shop.ReadCatalogue); err != nil {
 		return nil, err
 	}
-	return query(ctx, s, store.SKUsWithLeadingZero)
+	return s.query(ctx, store.SKUsWithLeadingZero)
 }

@@ -21,7 +21,7 @@ type lookup[V any] struct {
 	err   error
 }
 
-func newLookups[V any](s *Service, load func(db *gorm.DB, keys []string) (map[string]V, error)) lookups[V] {
+func (s *Service) newLookups[V any](load func(db *gorm.DB, keys []string) (map[string]V, error)) lookups[V] {
 	run := func(batched *batch.Batch[*lookup[V]]) error {
 		return s.withTimeout(context.Background(), func(db *gorm.DB) error {
 			keys := make([]string, len(batched.Jobs))

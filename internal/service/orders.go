@@ -43,7 +43,7 @@ func (s *Service) Orders(ctx context.Context, caller shop.Caller, filter shop.Or
 	if err := cmp.Or(caller.May(shop.ListOrders), err, filter.Check()); err != nil {
 		return shop.Page[shop.Order]{}, err
 	}
-	page, err := query(ctx, s, func(db *gorm.DB) (shop.Page[shop.Order], error) { return store.OrderPage(db, filter, paging) })
+	page, err := s.query(ctx, func(db *gorm.DB) (shop.Page[shop.Order], error) { return store.OrderPage(db, filter, paging) })
 	lines := 0
 	for _, order := range page.Items {
 		lines += len(order.Items)

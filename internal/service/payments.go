@@ -59,7 +59,7 @@ func refusePayment(db *gorm.DB, no string, payment shop.Payment, refusal *shop.R
 
 // RefusedPayments lists the refused payments, newest first.
 func (s *Service) RefusedPayments(ctx context.Context, caller shop.Caller, filter shop.RecordFilter, paging shop.Paging) (shop.Page[shop.RefusedPayment], error) {
-	return records(ctx, s, caller, func(db *gorm.DB) (shop.Page[shop.RefusedPayment], error) {
+	return s.records(ctx, caller, func(db *gorm.DB) (shop.Page[shop.RefusedPayment], error) {
 		return store.RefusedPaymentPage(db, filter, paging)
 	})
 }

@@ -56,13 +56,13 @@ func (s *Service) Refusals(ctx context.Context, caller shop.Caller, buyer string
 	if err := cmp.Or(caller.May(shop.ReadRecords), shop.OrderFilter{Buyer: buyer}.Check()); err != nil {
 		return shop.Page[shop.Answer]{}, err
 	}
-	return query(ctx, s, func(db *gorm.DB) (shop.Page[shop.Answer], error) { return store.RefusalPage(db, buyer, paging) })
+	return s.query(ctx, func(db *gorm.DB) (shop.Page[shop.Answer], error) { return store.RefusalPage(db, buyer, paging) })
 }
 
 // PurgeAnswers deletes the answers that nothing needs any more. Tokens sort by their time, so that needs no index.
 // It rests for twice as long as it works, which leaves the database to the sale.
 func (s *Service) PurgeAnswers(ctx context.Context) error {
-	now, err := query(ctx, s, database.Now)
+	now, err := s.query(ctx, database.Now)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s *Service) PurgeAnswers(ctx context.Context) error {
 	before := token.FirstAt(now.Add(-shop.AnswerLife).UTC())
 	for last := ""; ctx.Err() == nil; {
 		began := time.Now()
-		last, err = query(context.WithoutCancel(ctx), s, func(db *gorm.DB) (string, error) { return store.DeleteAnswers(db, last, before, 2000) })
+		last, err = s.query(context.WithoutCancel(ctx), func(db *gorm.DB) (string, error) { return store.DeleteAnswers(db, last, before, 2000) })
 		if err != nil || last == "" {
 			return err
 		}

@@ -65,11 +65,11 @@ func New(options Options) *Service {
 	s := &Service{options: options, damage: failurelog.New(options.Log, "catalogue")}
 	s.writes, s.refusals = s.newGroupCommit(), s.newGroupCommit()
 	s.knownSKUs, _ = lru.New[string, struct{}](maxKnownSKUs) // fails only for a size below 1
-	s.answers = newLookups(s, store.Answers)
-	s.skus = newLookups(s, store.SKUs)
-	s.orders = newLookups(s, store.Orders)
-	s.carts = newLookups(s, store.Carts)
-	s.judgedCarts = newLookups(s, store.JudgedCarts)
+	s.answers = s.newLookups(store.Answers)
+	s.skus = s.newLookups(store.SKUs)
+	s.orders = s.newLookups(store.Orders)
+	s.carts = s.newLookups(store.Carts)
+	s.judgedCarts = s.newLookups(store.JudgedCarts)
 	return s
 }
 
@@ -87,7 +87,7 @@ func (s *Service) withTimeout(ctx context.Context, work func(db *gorm.DB) error)
 }
 
 // query is [Service.withTimeout] for work that has a result.
-func query[T any](ctx context.Context, s *Service, read func(db *gorm.DB) (T, error)) (result T, err error) {
+func (s *Service) query[T any](ctx context.Context, read func(db *gorm.DB) (T, error)) (result T, err error) {
 	err = s.withTimeout(ctx, func(db *gorm.DB) error {
 		result, err = read(db)
 		return err
@@ -95,10 +95,10 @@ func query[T any](ctx context.Context, s *Service, read func(db *gorm.DB) (T, er
 	return result, err
 }
 
-// records is [query] for a list that only the staff may read.
-func records[Row any](ctx context.Context, s *Service, caller shop.Caller, read func(db *gorm.DB) (shop.Page[Row], error)) (shop.Page[Row], error) {
+// records is [Service.query] for a list that only the staff may read.
+func (s *Service) records[Row any](ctx context.Context, caller shop.Caller, read func(db *gorm.DB) (shop.Page[Row], error)) (shop.Page[Row], error) {
 	if err := caller.May(shop.ReadRecords); err != nil {
 		return shop.Page[Row]{}, err
 	}
-	return query(ctx, s, read)
+	return s.query(ctx, read)
 }

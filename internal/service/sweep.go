@@ -16,7 +16,7 @@ import (
 
 // Sweep is the backstop behind the broker. It does the work of every task that is due, from the rows alone.
 func (s *Service) Sweep(ctx context.Context) error {
-	began, err := query(ctx, s, database.Now)
+	began, err := s.query(ctx, database.Now)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 func (s *Service) expireOverdue(ctx context.Context, now millis.Time) (failure error) {
 	const pageSize = 500
 	for last := (shop.Order{}); ; {
-		page, err := query(ctx, s, func(db *gorm.DB) ([]shop.Order, error) { return store.Overdue(db, now, last, pageSize) })
+		page, err := s.query(ctx, func(db *gorm.DB) ([]shop.Order, error) { return store.Overdue(db, now, last, pageSize) })
 		if err != nil {
 			return err
 		}

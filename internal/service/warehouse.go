@@ -31,12 +31,12 @@ func (s *Service) Adjustments(ctx context.Context, caller shop.Caller, sku strin
 	if _, err := s.findSKU(ctx, sku); err != nil {
 		return page, err
 	}
-	return query(ctx, s, func(db *gorm.DB) (shop.Page[shop.Adjustment], error) { return store.AdjustmentPage(db, sku, paging) })
+	return s.query(ctx, func(db *gorm.DB) (shop.Page[shop.Adjustment], error) { return store.AdjustmentPage(db, sku, paging) })
 }
 
 // AllAdjustments lists the whole shop's adjustments, newest first.
 func (s *Service) AllAdjustments(ctx context.Context, caller shop.Caller, period shop.Period, paging shop.Paging) (shop.Page[shop.Adjustment], error) {
-	return records(ctx, s, caller, func(db *gorm.DB) (shop.Page[shop.Adjustment], error) {
+	return s.records(ctx, caller, func(db *gorm.DB) (shop.Page[shop.Adjustment], error) {
 		return store.ShopAdjustmentPage(db, period, paging)
 	})
 }
@@ -56,7 +56,7 @@ func (s *Service) Transfer(ctx context.Context, caller shop.Caller, input shop.T
 
 // Transfers lists the transfers, newest first.
 func (s *Service) Transfers(ctx context.Context, caller shop.Caller, period shop.Period, paging shop.Paging) (shop.Page[shop.Transfer], error) {
-	return records(ctx, s, caller, func(db *gorm.DB) (shop.Page[shop.Transfer], error) { return store.TransferPage(db, period, paging) })
+	return s.records(ctx, caller, func(db *gorm.DB) (shop.Page[shop.Transfer], error) { return store.TransferPage(db, period, paging) })
 }
 
 // Ship records that paid units have left, once. The call that recorded it returns created.
@@ -82,7 +82,7 @@ func (s *Service) fulfil(ctx context.Context, caller shop.Caller, no string, new
 
 // Amendments lists the shipments, the returns or the changes of receiver, newest first.
 func (s *Service) Amendments(ctx context.Context, caller shop.Caller, of shop.AmendmentType, filter shop.RecordFilter, paging shop.Paging) (shop.Page[shop.Amendment], error) {
-	return records(ctx, s, caller, func(db *gorm.DB) (shop.Page[shop.Amendment], error) {
+	return s.records(ctx, caller, func(db *gorm.DB) (shop.Page[shop.Amendment], error) {
 		return store.AmendmentPage(db, of, filter, paging)
 	})
 }

@@ -35,13 +35,13 @@ func (r *reader) readRow(rec record) {
 		r.Faults = append(r.Faults, r.FaultIn(rec.row, "sku", "is empty: give the product's SKU, or delete the row"))
 	}
 	if row.SKU != "" {
-		row.Price = readCell(r, rec, priceColumn, r.readPrice)
-		row.OnSale = readCell(r, rec, onSaleColumn, readTruth)
-		row.UnpaidLimit = readCell(r, rec, unpaidLimitColumn, r.readLimit)
-		row.OnHand = readCell(r, rec, onHandColumn, r.counts.readCount)
-		row.Short = readCell(r, rec, shortColumn, r.counts.readCount)
+		row.Price = r.readCell(rec, priceColumn, r.readPrice)
+		row.OnSale = r.readCell(rec, onSaleColumn, readTruth)
+		row.UnpaidLimit = r.readCell(rec, unpaidLimitColumn, r.readLimit)
+		row.OnHand = r.readCell(rec, onHandColumn, r.counts.readCount)
+		row.Short = r.readCell(rec, shortColumn, r.counts.readCount)
 		if !strings.EqualFold(cell(countedColumn), "not stocked") { // Shopify's word for an empty cell
-			row.Counted = readCell(r, rec, countedColumn, r.counts.readCount)
+			row.Counted = r.readCell(rec, countedColumn, r.counts.readCount)
 		}
 	}
 	if len(r.Faults) == faults {
@@ -53,7 +53,7 @@ func (r *reader) readRow(rec record) {
 }
 
 // readCell returns nil for a cell that is empty or wrong.
-func readCell[T any](r *reader, rec record, c column, read func(string) (T, error)) *T {
+func (r *reader) readCell[T any](rec record, c column, read func(string) (T, error)) *T {
 	cell := strings.TrimSpace(cellAt(rec.cells, r.header.places[c]))
 	if cell == "" {
 		return nil

@@ -94,7 +94,7 @@ func (c *crowd) eachBuyer(ctx context.Context, do func(*buyer, context.Context) 
 }
 
 // forEach shares out work on the items among the ordinary buyers' connections.
-func forEach[Item any](ctx context.Context, c *crowd, items []Item, do func(context.Context, *client, Item) error) error {
+func (c *crowd) forEach[Item any](ctx context.Context, items []Item, do func(context.Context, *client, Item) error) error {
 	return shareOut(ctx, c.clients[:len(c.buyers)], len(items), func(ctx context.Context, over *client, i int) error { return do(ctx, over, items[i]) })
 }
 
@@ -108,7 +108,7 @@ func (c *crowd) putOnSale(ctx context.Context, over *client, sku string) error {
 
 // measure prepares the sale, and runs it. It calls report on the caller's goroutine.
 func (c *crowd) measure(ctx context.Context, report func(Progress)) (result Result, err error) {
-	if err := forEach(ctx, c, c.skus, c.putOnSale); err != nil {
+	if err := c.forEach(ctx, c.skus, c.putOnSale); err != nil {
 		return result, err
 	}
 	if err := c.eachBuyer(ctx, (*buyer).prepare); err != nil {

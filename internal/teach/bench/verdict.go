@@ -41,7 +41,7 @@ type tally struct {
 
 func (c *crowd) tally(ctx context.Context) (*tally, error) {
 	t := &tally{held: map[string]int64{}, paid: map[string]int64{}, verdict: Verdict{OK: true, Stock: c.load.Stock * int64(len(c.skus)), Problems: []words.Text{}}}
-	if err := forEach(ctx, c, c.accounts, func(ctx context.Context, over *client, a *account) error {
+	if err := c.forEach(ctx, c.accounts, func(ctx context.Context, over *client, a *account) error {
 		return t.count(ctx, over, a, c.load.limit())
 	}); err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (t *tally) audit(ctx context.Context, source database.Options) error {
 // one that timed out meanwhile would move the counts.
 func (t *tally) balance(ctx context.Context, c *crowd) error {
 	t.verdict.Through = "api"
-	return forEach(ctx, c, c.skus, func(ctx context.Context, over *client, sku string) error {
+	return c.forEach(ctx, c.skus, func(ctx context.Context, over *client, sku string) error {
 		got, err := decode[counts](over.mustSucceed(ctx, get("/v1/skus/"+sku, c.admin)))
 		paid := t.paid[sku]
 		t.want(got.Available == c.load.Stock-paid && got.Reserved == 0 && got.Sold == paid, words.Say("bench.unbalanced", words.With{

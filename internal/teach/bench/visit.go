@@ -145,7 +145,7 @@ func (c *crowd) preflight(ctx context.Context, s site) (engines []Engine, err er
 
 // cleanUp takes the SKUs off sale first, so that no order can follow those that it then cancels.
 func (c *crowd) cleanUp(ctx context.Context) error {
-	err := forEach(ctx, c, c.skus, func(ctx context.Context, over *client, sku string) error {
+	err := c.forEach(ctx, c.skus, func(ctx context.Context, over *client, sku string) error {
 		a, err := over.mustSucceed(ctx, takeOffSale(c.admin, sku))
 		if a.status == http.StatusNotFound { // the run ended before it was made
 			return nil
@@ -176,7 +176,7 @@ func (c *crowd) cancelAll(ctx context.Context) error {
 		defer mu.Unlock()
 		requests = append(requests, r)
 	}
-	err := forEach(ctx, c, jwts, func(ctx context.Context, over *client, jwt string) error {
+	err := c.forEach(ctx, jwts, func(ctx context.Context, over *client, jwt string) error {
 		cart, err := decode[page[line]](over.mustSucceed(ctx, get("/v1/cart", jwt)))
 		if err != nil {
 			return err
@@ -189,7 +189,7 @@ func (c *crowd) cancelAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return forEach(ctx, c, requests, func(ctx context.Context, over *client, r request) error {
+	return c.forEach(ctx, requests, func(ctx context.Context, over *client, r request) error {
 		_, err := over.mustSucceed(ctx, r)
 		return err
 	})

@@ -36,7 +36,7 @@ func (b *Backend) joinLines(ctx context.Context, leases []lock.Lease) error {
 		l := l.(*lease)
 		creates[i] = &zk.CreateRequest{Path: nodePrefix(l.dir, l.claim.Shared), Acl: zk.WorldACL(zk.PermAll), Flags: zk.FlagEphemeralSequential}
 	}
-	created, err := write(ctx, s, func(conn *zk.Conn) ([]zk.MultiResponse, error) { return conn.Multi(creates...) })
+	created, err := s.write(ctx, func(conn *zk.Conn) ([]zk.MultiResponse, error) { return conn.Multi(creates...) })
 	if errors.Is(err, zk.ErrNoNode) {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (b *Backend) ReleaseAll(ctx context.Context, leases []lock.Lease) []error {
 		}
 		deletes[i] = &zk.DeleteRequest{Path: l.dir + "/" + l.node, Version: anyVersion}
 	}
-	_, err := write(ctx, s, func(conn *zk.Conn) ([]zk.MultiResponse, error) { return conn.Multi(deletes...) })
+	_, err := s.write(ctx, func(conn *zk.Conn) ([]zk.MultiResponse, error) { return conn.Multi(deletes...) })
 	if errors.Is(err, zk.ErrNoNode) {
 		return sideBySide(leases, releaseEach)
 	}

@@ -32,7 +32,7 @@ func (l *lease) Acquire(ctx context.Context) error {
 	if err := l.joinLine(ctx); err != nil {
 		return err
 	}
-	line, err := ask(ctx, l.session, func(conn *zk.Conn) ([]string, error) {
+	line, err := l.session.ask(ctx, func(conn *zk.Conn) ([]string, error) {
 		children, _, err := conn.Children(l.dir)
 		return children, err
 	})
@@ -60,7 +60,7 @@ func (l *lease) joinLine(ctx context.Context) (err error) {
 	if l.node != "" {
 		return nil
 	}
-	created, err := write(ctx, l.session, func(conn *zk.Conn) (string, error) {
+	created, err := l.session.write(ctx, func(conn *zk.Conn) (string, error) {
 		return createNode(conn, l.dir, l.claim.Shared)
 	})
 	if err == nil {
@@ -74,7 +74,7 @@ func (l *lease) Wait(ctx context.Context) error {
 		return nil
 	}
 	// Unlike ExistsW, GetW leaves no watch behind if the node is already gone.
-	changed, err := ask(ctx, l.session, func(conn *zk.Conn) (<-chan zk.Event, error) {
+	changed, err := l.session.ask(ctx, func(conn *zk.Conn) (<-chan zk.Event, error) {
 		_, _, changed, err := conn.GetW(l.dir + "/" + l.blocker)
 		return changed, err
 	})
@@ -109,7 +109,7 @@ func (l *lease) Release(ctx context.Context) error {
 	if !l.isInLine() {
 		return lock.ErrLost // closing the session deletes whatever is left
 	}
-	_, err := write(ctx, l.session, func(conn *zk.Conn) (struct{}, error) {
+	_, err := l.session.write(ctx, func(conn *zk.Conn) (struct{}, error) {
 		return struct{}{}, conn.Delete(l.dir+"/"+l.node, anyVersion)
 	})
 	if errors.Is(err, zk.ErrNoNode) {

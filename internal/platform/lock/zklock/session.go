@@ -135,7 +135,7 @@ func (s *session) closeWhenOver(closed context.Context, ttl time.Duration) {
 }
 
 // ask puts a context around a request, which the client library does not.
-func ask[T any](ctx context.Context, s *session, request func(*zk.Conn) (T, error)) (T, error) {
+func (s *session) ask[T any](ctx context.Context, request func(*zk.Conn) (T, error)) (T, error) {
 	type answer struct {
 		value T
 		err   error
@@ -162,8 +162,8 @@ func ask[T any](ctx context.Context, s *session, request func(*zk.Conn) (T, erro
 
 // write is ask for a request that adds or deletes nodes. Unless the server
 // says what became of it, or it was never sent, it puts the session in doubt.
-func write[T any](ctx context.Context, s *session, request func(*zk.Conn) (T, error)) (T, error) {
-	result, err := ask(ctx, s, request)
+func (s *session) write[T any](ctx context.Context, request func(*zk.Conn) (T, error)) (T, error) {
+	result, err := s.ask(ctx, request)
 	if err != nil && !errors.Is(err, zk.ErrNoNode) && !errors.Is(err, zk.ErrNoServer) {
 		s.giveUp(err)
 	}
@@ -171,7 +171,7 @@ func write[T any](ctx context.Context, s *session, request func(*zk.Conn) (T, er
 }
 
 func (s *session) exists(ctx context.Context, path string) (bool, error) {
-	return ask(ctx, s, func(conn *zk.Conn) (bool, error) {
+	return s.ask(ctx, func(conn *zk.Conn) (bool, error) {
 		found, _, err := conn.Exists(path)
 		return found, err
 	})
