@@ -79,8 +79,9 @@ func (r *Redis) Reset() {
 func (r *Redis) Reconnect(seat int) { r.seats[seat] = newRedisClient(r.server.Server()) }
 
 // Commands that block, that leave the one database, or that store what [Redis.Read] cannot see.
-var unsupported = strings.Fields(`BLPOP BRPOP BRPOPLPUSH BLMOVE BZMPOP BZPOPMAX BZPOPMIN SUBSCRIBE PSUBSCRIBE
-	SELECT SWAPDB MOVE COPY RESTORE HELLO AUTH QUIT HEXPIRE HSETEX PFADD PFMERGE XADD XREAD XREADGROUP XGROUP`)
+var unsupported = strings.Fields(`BLPOP BRPOP BRPOPLPUSH BLMOVE BLMPOP BZMPOP BZPOPMAX BZPOPMIN SUBSCRIBE PSUBSCRIBE
+	SELECT SWAPDB MOVE COPY RESTORE HELLO AUTH QUIT
+	HEXPIRE HEXPIREAT HPEXPIRE HPEXPIREAT HGETEX HSETEX PFADD PFMERGE XADD XREAD XREADGROUP XGROUP`)
 
 func (r *Redis) refuse(peer *server.Peer, name string, _ ...string) (refused bool) {
 	if refused = slices.Contains(unsupported, name); refused {

@@ -65,7 +65,10 @@ func TestAScriptReachesNoFile(t *testing.T) {
 
 func TestCommandsThatCannotBeJudged(t *testing.T) {
 	r := openRedis(t)
-	for _, command := range [][]string{{"blpop", "a", "0"}, {"SELECT", "1"}, {"EVAL", "return redis.pcall('select', 1)", "0"}} {
+	for _, command := range [][]string{
+		{"blpop", "a", "0"}, {"BLMPOP", "0", "1", "a", "LEFT"}, {"HEXPIREAT", "a", "1", "FIELDS", "1", "f"},
+		{"SELECT", "1"}, {"EVAL", "return redis.pcall('select', 1)", "0"},
+	} {
 		if _, err := r.Do(t.Context(), 0, command); !errors.Is(err, ErrUnsupported) {
 			t.Errorf("%q gave %v", command, err)
 		}
