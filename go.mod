@@ -133,7 +133,7 @@ require (
 	golang.org/x/crypto v0.62.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 	gopkg.in/tomb.v1 v1.0.0-20141024135613-dd632973f1e7 // indirect
-	modernc.org/libc v1.83.7 // indirect
+	modernc.org/libc v1.80.2 // indirect; SQLite is tied to its version, so raise it only with modernc.org/sqlite
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.13.2 // indirect
 )
