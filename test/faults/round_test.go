@@ -132,7 +132,7 @@ func (r *round) stock(sku string, units int64, more ...string) {
 
 // pause is how long a fault lasts, or the calm before it.
 func (r *round) pause(least, most time.Duration) {
-	sleep(r.ctx, least+time.Duration(r.choices.Int64N(int64(most-least))))
+	sleep(r.ctx, least+r.choices.N(most-least))
 }
 
 // await waits for a fault to take hold.

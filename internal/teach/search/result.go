@@ -44,7 +44,6 @@ func (g *graph) result(runs int, cut Cut) Result {
 	nodes := g.root.appendChildrenFirst(nil, map[*node]bool{})
 	ways := map[*node]*big.Int{g.root: big.NewInt(1)} // from the root to each node
 	for _, n := range slices.Backward(nodes) {
-
 		for _, next := range n.next {
 			add(ways, next, ways[n])
 		}

@@ -107,7 +107,7 @@ func (j Job) supervise(ctx context.Context, signals <-chan os.Signal) (status in
 		case <-ctx.Done():
 			stop(g, j.Grace)
 			_ = cmd.Process.Kill() // in case it has left the group
-			_ = <-exited
+			<-exited               //nolint:errcheck // it was killed, and the cause says why
 			return 0, fmt.Errorf("stopped the command, because %w", context.Cause(ctx))
 		}
 	}
