@@ -160,7 +160,11 @@ func (c customer) takeToken(lines []shop.Line) string {
 
 func (c customer) submit(token, body string) (shop.Order, bool) {
 	answer, _ := c.retry(shop.Buyer, "POST", "/v1/orders", body, "201", "200", "sold_out", "limit_exceeded", "token_invalid")
-	return c.journal.noteSubmission(token, answer)
+	order, placed := c.journal.noteSubmission(token, answer)
+	if placed {
+		c.newest.Store(&receipt{c, order.No})
+	}
+	return order, placed
 }
 
 // pay and cancel note even not_found, which is never true of an order that was placed: checkClosings reports it.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,16 +28,30 @@ type witness struct {
 // watch goes on until stop is called, which waits for the visit that is under way.
 func (w *witness) watch() (stop func()) {
 	watching, cancel := context.WithCancel(w.ctx)
-	left := make(chan struct{})
-	go func() {
-		defer close(left)
-		for sleep(watching, 100*time.Millisecond) {
-			w.visit(w.newCustomer())
-		}
-	}()
+	var looking sync.WaitGroup
+	for _, look := range []func(){func() { w.visit(w.newCustomer()) }, w.askAboutNewest} {
+		looking.Go(func() {
+			for sleep(watching, 100*time.Millisecond) {
+				look()
+			}
+		})
+	}
 	return func() {
 		cancel()
-		<-left
+		looking.Wait()
+	}
+}
+
+// A receipt is an order that a customer was told of.
+type receipt struct {
+	buyer   customer
+	orderNo string
+}
+
+// askAboutNewest goes on while the witness's own change is stuck at an old primary, which is just when reads can be stale.
+func (w *witness) askAboutNewest() {
+	if r := w.newest.Swap(nil); r != nil {
+		r.buyer.ask("/v1/orders/"+r.orderNo, func(answer apptest.Answer) bool { return answer.Order().No == r.orderNo })
 	}
 }
 

@@ -47,7 +47,8 @@ type round struct {
 
 	choices *rand.Rand
 	visits  atomic.Uint64
-	busy    sync.WaitGroup // customers
+	newest  atomic.Pointer[receipt] // unless the witness has asked about it
+	busy    sync.WaitGroup          // customers
 	ctx     context.Context
 	end     context.CancelFunc // sends the customers home
 
