@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -62,6 +63,7 @@ func subscribe(t *testing.T, namespace string) *subscriber {
 		}))
 	})
 	s.awaitBinding(t, 0)
+	time.Sleep(2 * time.Second) // RabbitMQ 3.10 never recovers a quorum queue if it is killed within about a second of making it
 	return s
 }
 

@@ -148,6 +148,7 @@ func (b *Broker) call(ctx context.Context, request func(*publisher) error) error
 		if p.blocked.Load() {
 			return ErrBlocked // keep the connection: it will say when the alarm is over
 		}
+		b.log.Warn("RabbitMQ does not confirm, so the connection is dropped. If this repeats, a queue may be dead: delete the one that no longer receives, and declare it again")
 		p.cut()
 		return errSilent
 	}
