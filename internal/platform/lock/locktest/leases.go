@@ -103,8 +103,8 @@ func CutOffHolder(r *rig) {
 func LostAnswer(r *rig) {
 	link := NewLink(r.tb)
 	a := r.Locker(r.tb, LongTTL, link.Route)
-	r.unlock(r.granted(a.Lock(r.ctx, r.name))) // from now on, the first request is the one that locks
-	link.DropAnswers()
+	r.unlock(r.granted(a.Lock(r.ctx, r.name))) // from now on, the first request about the name is the one that locks
+	link.DropAnswersFrom(r.name)
 	join := r.spawn(func() {
 		if held, err := a.Lock(r.ctx, r.name); err == nil { // a Cluster client asks again by itself
 			r.unlock(held)

@@ -2,6 +2,7 @@ package locktest
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -48,14 +49,24 @@ func (l *Link) DropRequests() { l.drop("upstream") }
 // DropAnswers silently discards what the servers send back.
 func (l *Link) DropAnswers() { l.drop("downstream") }
 
+// DropAnswersFrom is DropAnswers from the first request that mentions text, which must be unique to the test.
+// Whatever a client asks before that, to connect or to check on its server, is still answered.
+func (l *Link) DropAnswersFrom(text string) {
+	registerTripwire()
+	trips.Store(text, l.DropAnswers)
+	l.add(fmt.Sprintf(`{"type": "tripwire", "stream": "upstream", "attributes": {"text": %q}}`, text))
+}
+
 // Heal ends the dropping, and closes the connections that suffered from it.
 func (l *Link) Heal() {
 	l.each(func(proxy *toxiproxy.Proxy) { proxy.Toxics.ResetToxics(context.Background()) })
 }
 
-func (l *Link) drop(stream string) {
+func (l *Link) drop(stream string) { l.add(`{"type": "timeout", "stream": "` + stream + `"}`) }
+
+func (l *Link) add(toxic string) {
 	l.each(func(proxy *toxiproxy.Proxy) {
-		if _, err := proxy.Toxics.AddToxicJson(strings.NewReader(`{"type": "timeout", "stream": "` + stream + `"}`)); err != nil {
+		if _, err := proxy.Toxics.AddToxicJson(strings.NewReader(toxic)); err != nil {
 			l.tb.Error(err)
 		}
 	})
