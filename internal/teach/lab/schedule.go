@@ -33,10 +33,13 @@ func (s *Scheduler) Crash(name string) {
 		step.Origin = a.next.origin
 	}
 	if a.disconnect != nil && s.lesson.WaitsForTimers { // otherwise its session lasts until ExpireLeases
+		s.Record(step) // first, since its session starts to run out with the connection
 		a.disconnect()
+		a.stop()
+	} else {
+		a.stop()
+		s.Record(step)
 	}
-	a.stop()
-	s.Record(step)
 	s.collectInFlight()
 }
 

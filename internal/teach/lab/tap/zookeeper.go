@@ -90,6 +90,9 @@ func (t *zookeeperTap) pump(from, to net.Conn, intercept func(frame) bool) {
 }
 
 func (t *zookeeperTap) write(to net.Conn, f frame) {
+	if t.open.Err() != nil {
+		return // the sockets close a moment later, and a crashed client must not end its session in between
+	}
 	if _, err := to.Write(f); err != nil {
 		t.cut()
 	}
