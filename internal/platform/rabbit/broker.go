@@ -32,7 +32,10 @@ const (
 var (
 	ErrDown    = errors.New("not connected to RabbitMQ")
 	ErrBlocked = errors.New("RabbitMQ blocks publishing: it is short of memory or disk")
-	errSilent  = errors.New("RabbitMQ did not answer in time")
+
+	errSilent      = errors.New("RabbitMQ did not answer in time")
+	errUnconfirmed = errors.New("RabbitMQ does not confirm: it has fallen silent, or one of its queues is dead")
+	errNoQueue     = errors.New("a queue is missing from RabbitMQ")
 )
 
 // Broker is the connection to RabbitMQ, while there is one.
@@ -91,7 +94,7 @@ func (b *Broker) session(ctx context.Context, n node, handle Handler, connected 
 	if err := b.names.declare(links[0].channel); err != nil {
 		return err
 	}
-	p, err := newPublisher(links[0], b.log)
+	p, err := newPublisher(links[0], end, b.log)
 	if err != nil {
 		return err
 	}

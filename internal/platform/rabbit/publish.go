@@ -37,8 +37,9 @@ func (e *RefusedError) Error() string {
 
 type publisher struct {
 	*link
-	blocked atomic.Bool
-	outlet  atomic.Pointer[outlet]
+	endSession context.CancelCauseFunc // the next one declares everything again
+	blocked    atomic.Bool
+	outlet     atomic.Pointer[outlet]
 }
 
 // An outlet is the channel that messages are published on.
@@ -56,8 +57,8 @@ func (p *publisher) openOutlet() error {
 	}
 	closed := channel.NotifyClose(make(chan *amqp.Error, 1))
 	go func() {
-		if <-closed != nil {
-			p.cut() // the next session declares everything again
+		if err := <-closed; err != nil {
+			p.endSession(err)
 		}
 	}()
 	if err := channel.Confirm(false); err != nil {
@@ -73,14 +74,14 @@ func (p *publisher) replace(o *outlet) {
 	if time.Since(o.openedAt) < time.Second || !o.retired.CompareAndSwap(false, true) {
 		return
 	}
-	if p.openOutlet() != nil {
-		p.cut()
+	if err := p.openOutlet(); err != nil {
+		p.endSession(err)
 	}
 	time.AfterFunc(confirmTimeout, func() { _ = o.Close() }) // by then nobody waits for its confirmations
 }
 
-func newPublisher(l *link, log *slog.Logger) (*publisher, error) {
-	p := &publisher{link: l}
+func newPublisher(l *link, endSession context.CancelCauseFunc, log *slog.Logger) (*publisher, error) {
+	p := &publisher{link: l, endSession: endSession}
 	alarms := l.connection.NotifyBlocked(make(chan amqp.Blocking))
 	go func() {
 		for alarm := range alarms {
@@ -148,9 +149,8 @@ func (b *Broker) call(ctx context.Context, request func(*publisher) error) error
 		if p.blocked.Load() {
 			return ErrBlocked // keep the connection: it will say when the alarm is over
 		}
-		b.log.Warn("RabbitMQ does not confirm, so the connection is dropped. If this repeats, a queue may be dead: delete the one that no longer receives, and declare it again")
-		p.cut()
-		return errSilent
+		p.endSession(errUnconfirmed)
+		return errUnconfirmed
 	}
 }
 
@@ -183,8 +183,8 @@ func (p *publisher) send(to names, messages []Message) error {
 		refused = append(refused, messages[i])
 	}
 	if len(o.returned) > 0 {
-		p.cut() // the next session declares the queues again
-		return errors.New("a queue is missing from RabbitMQ")
+		p.endSession(errNoQueue)
+		return errNoQueue
 	}
 	if len(refused) > 0 {
 		return &RefusedError{to.events(), refused}

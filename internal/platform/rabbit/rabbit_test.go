@@ -84,6 +84,22 @@ func TestANodeThatIsDownIsPassedOver(t *testing.T) {
 	testenv.Must(t, b.Publish(t.Context(), Message{Key: "order.paid", Body: []byte("{}")}))
 }
 
+func TestABrokerThatDoesNotConfirmIsLeftAndLoggedOnce(t *testing.T) {
+	b, log := run(t, nil)
+	silent := b.publisher.Load()
+	err := b.call(t.Context(), func(*publisher) error {
+		<-t.Context().Done()
+		return nil
+	})
+	if !errors.Is(err, errUnconfirmed) {
+		t.Errorf("a request without an answer gave %v", err)
+	}
+	testenv.Eventually(t, "there is a new connection", func() bool { return b.publisher.Load() != silent && b.Err() == nil })
+	if lines := len(log); lines != 1 || !strings.Contains(<-log, "RabbitMQ does not confirm") {
+		t.Errorf("the log has %d lines, want one that gives the cause", lines)
+	}
+}
+
 func TestAQueueThatWasDeletedLosesNoWorkAndComesBack(t *testing.T) {
 	var handled atomic.Bool
 	b, _ := run(t, func(context.Context, []byte) (time.Duration, error) {
