@@ -29,13 +29,13 @@ type witness struct {
 func (w *witness) watch() (stop func()) {
 	watching, cancel := context.WithCancel(w.ctx)
 	var looking sync.WaitGroup
-	for _, look := range []func(){func() { w.visit(w.newCustomer()) }, w.askAboutNewest} {
-		looking.Go(func() {
-			for sleep(watching, 100*time.Millisecond) {
-				look()
-			}
-		})
+	repeat := func(look func()) {
+		for sleep(watching, 100*time.Millisecond) {
+			look()
+		}
 	}
+	looking.Go(func() { repeat(func() { w.visit(w.newCustomer()) }) })
+	looking.Go(func() { repeat(w.askAboutNewest) })
 	return func() {
 		cancel()
 		looking.Wait()
