@@ -21,6 +21,7 @@ func (c *crowd) sell(ctx context.Context, phase Phase, report func(Progress)) (R
 	ticker, over := time.NewTicker(progressInterval), make(chan error, 1)
 	defer ticker.Stop()
 	s := &sale{load: c.load, started: time.Now()}
+	report(c.load.progress(phase, s.soFar())) // before the first order, which the caller may have to prepare for
 	var final Result
 	go func() {
 		err := c.eachBuyer(ctx, func(b *buyer, ctx context.Context) error { return b.shop(ctx, s) })
@@ -28,9 +29,9 @@ func (c *crowd) sell(ctx context.Context, phase Phase, report func(Progress)) (R
 		over <- err
 	}()
 	for {
-		report(c.load.progress(phase, s.soFar()))
 		select {
 		case <-ticker.C:
+			report(c.load.progress(phase, s.soFar()))
 		case err := <-over:
 			return final, err
 		}
