@@ -31,6 +31,7 @@ var (
 
 const (
 	maxLineBytes = 64 << 10
+	floodBytes   = 32 << 10 // less than a pipe holds, so a writer need not run again for a flood to show
 	// exitGrace lets a program end by itself, so that a launcher can remove its temporary files.
 	exitGrace = 300 * time.Millisecond
 )
@@ -136,7 +137,7 @@ func (p *Program) notProtocol(written []byte, problem words.Text) error {
 	shown := "`" + Abridge(string(line), 120) + "`"
 	// A flood is seldom in the protocol. It is told by how much more has come, or comes at once.
 	_ = p.output.SetReadDeadline(time.Now().Add(tick)) // Windows has none, and the watchdog ends the read there
-	if more, _ := p.lines.Peek(maxLineBytes); len(more) == maxLineBytes {
+	if more, _ := p.lines.Peek(floodBytes); len(more) == floodBytes {
 		return words.FailAs(ErrFloods, "check.cause.floods-lines", words.With{"Actor": p.actor, "Line": shown})
 	}
 	return words.FailAs(ErrNotProtocol, "check.cause.not-protocol", words.With{"Actor": p.actor, "Line": shown, "Problem": problem})
