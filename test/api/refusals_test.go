@@ -108,6 +108,7 @@ func TestEveryRefusalHappensAsDocumented(t *testing.T) {
 
 	s.shop.Embedded.SetError("LOADING Redis is loading the dataset in memory")
 	wantRefusal(t, s.alice.Do("POST", "/v1/order-tokens", ""), 503, "unavailable", "")
+	s.alice.Do("GET", "/readyz", "") // this one may share a check that the monitor began earlier
 	wantBody(t, s.alice.Do("GET", "/readyz", ""), 503, `{"ready":false,"dependencies":{"sqlite":"up","redis":"down"}}`)
 
 	for _, code := range codesOf(s.spec.document) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"lockstock/internal/platform/lock/locktest"
 	"lockstock/internal/platform/lock/redislock"
@@ -95,7 +96,8 @@ func TestAKilledHolderFreesItsLockAndTakesItsCommandAlong(t *testing.T) {
 			defer h.wantEnd(-1)
 		}
 		h.signal(syscall.SIGKILL)
-		s.wantLock(lease+lease/4, 0) // the server's clock decides this, however busy the machine
+		time.Sleep(lease + lease/4) // a waiter that stalled would give up without a last try
+		s.wantLock(0, 0)
 	})
 }
 

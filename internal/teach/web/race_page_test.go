@@ -163,6 +163,7 @@ func TestTheRacePageNamesAServerThatStops(t *testing.T) {
 	b.typeCrowd(64, 10000)
 	b.click("#start")
 	b.see("#lanes", "selling")
+	b.until(`document.querySelector("#lanes .gauge strong").textContent !== "0"`) // a lane with no checkout counts as not run
 	broker.Down()
 	b.see("#status", "The race did not finish: cannot reach RabbitMQ")
 	b.see("#lanes", "cut short")

@@ -239,6 +239,8 @@ func TestEveryProductAndOrderCanBeReached(t *testing.T) {
 			s.Stock(fmt.Sprint("a", i), 0)
 		}
 		s.orderForAlice(6)
+		b.see("#goods", "a11") // the page polls, so it may have seen only some of them
+		b.see("#orders-paging", "Older")
 		b.click("#paging [data-key=Next]")
 		b.see("#goods", "Enamel mug")
 		b.wantCount("#goods li", 4)

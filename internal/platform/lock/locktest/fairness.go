@@ -23,6 +23,9 @@ func NoBarging(r *rig) {
 func NoStarvation(r *rig) {
 	const rounds, fairShare = 40, 10
 	lockers := []*lock.Locker{r.process(LongTTL), r.process(LongTTL), r.process(LongTTL)}
+	for _, locker := range lockers {
+		r.unlock(r.granted(locker.Lock(r.ctx, r.name))) // so that none spends its turns connecting
+	}
 	turns := make([]int, len(lockers))
 	var over atomic.Bool
 	r.together(len(lockers), func(i int) {
