@@ -52,7 +52,7 @@ func TestTheCommandGetsItsArgumentsAndGivesItsStatus(t *testing.T) {
 		if got := s.run("./no-such-program"); got.Status != 1 || !strings.Contains(got.Stderr, "no-such-program") {
 			t.Errorf("a missing program gave %+v", got)
 		}
-		s.wantLock(0, 0)
+		s.wantLock(0)
 	})
 }
 
@@ -83,7 +83,7 @@ func TestAHolderKeepsItsLockForThreeLeasesAndTheWaiterIsTold(t *testing.T) {
 			t.Errorf("the waiter got %+v", got)
 		}
 		h.finish()
-		s.wantLock(0, 0)
+		s.wantLock(0)
 	})
 }
 
@@ -92,12 +92,12 @@ func TestAKilledHolderFreesItsLockAndTakesItsCommandAlong(t *testing.T) {
 		h := s.hold("sleep 100 & echo ready; cat")
 		if runtime.GOOS == "linux" {
 			// The script must have been started, and then tied, before the kill.
-			s.wantLock(0, 1)
+			s.wantLock(1)
 			defer h.wantEnd(-1)
 		}
 		h.signal(syscall.SIGKILL)
 		time.Sleep(lease + lease/4) // a waiter that stalled would give up without a last try
-		s.wantLock(0, 0)
+		s.wantLock(0)
 	})
 }
 
@@ -108,7 +108,7 @@ func TestAHolderFrozenPastItsLeaseStopsItsCommandWhenItWakes(t *testing.T) {
 		next := s.hold(untilToldToEnd)
 		frozen.signal(syscall.SIGCONT)
 		frozen.wantEnd(1, "stopped the command", "was lost")
-		s.wantLock(0, 1)
+		s.wantLock(1)
 		next.finish()
 	})
 }
@@ -140,10 +140,10 @@ func TestSignalsArePassedOnAndTheLockIsKeptMeanwhile(t *testing.T) {
 		h.signal(signal)
 		h.expect(name)
 	}
-	s.wantLock(0, 1)
+	s.wantLock(1)
 	h.signal(syscall.SIGUSR2)
 	h.wantEnd(128 + int(syscall.SIGUSR2))
-	s.wantLock(0, 0)
+	s.wantLock(0)
 }
 
 func TestASignalEndsAWaitAndLeavesNothingBehind(t *testing.T) {
@@ -174,9 +174,9 @@ func TestSharedHoldersOverlapAndKeepOutAnExclusiveOne(t *testing.T) {
 	s := newSite(t, "zookeeper")
 	first, second := s.flagged("--shared").hold(untilToldToEnd), s.flagged("--shared").hold(untilToldToEnd)
 	first.finish()
-	s.wantLock(0, 1)
+	s.wantLock(1)
 	second.finish()
-	s.wantLock(0, 0)
+	s.wantLock(0)
 }
 
 func TestALockOnADemoHoldsUpItsSales(t *testing.T) {

@@ -72,11 +72,11 @@ func (s site) run(command ...string) apptest.Result {
 	return apptest.Run(s.t, s.settings, s.args(command...)...)
 }
 
-// wantLock fails the test unless a wait of so long ends with this status.
-func (s site) wantLock(wait time.Duration, status int) {
+// wantLock fails the test unless one try for the lock ends with this status.
+func (s site) wantLock(status int) {
 	s.t.Helper()
-	if result := s.flagged("--wait", wait.String()).run("true"); result.Status != status {
-		s.t.Errorf("waiting %v for the lock gave %+v, want status %d", wait, result, status)
+	if result := s.flagged("--wait", "0s").run("true"); result.Status != status {
+		s.t.Errorf("trying the lock gave %+v, want status %d", result, status)
 	}
 }
 
